@@ -1,0 +1,21 @@
+"""The error and the warning that netsim and its components raise."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """What the user gave cannot be used. The message names the cause, and needs no traceback."""
+
+
+class NetsimWarning(UserWarning):
+    """Something that the reader of a result should know. In a trial, it is stored as a note."""
+
+
+def suggest(found: str, accepted: Iterable[str]) -> str:
+    """End a message with the name that was probably meant, or else with all that are accepted."""
+    names = list(accepted)
+    by_lower_case = {name.lower(): name for name in names}
+    if close := get_close_matches(found.lower(), by_lower_case, n=1):
+        return f"did you mean {by_lower_case[close[0]]!r}?"
+    return f"accepted: {', '.join(names)}" if names else "none is accepted"

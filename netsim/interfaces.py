@@ -1,0 +1,145 @@
+"""The seven steps of a trial. A component is a frozen attrs class that implements one of them."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import attrs
+
+from netsim.values.needs import Needs
+
+if TYPE_CHECKING:
+    import networkx as nx
+    from numpy.random import Generator
+    from numpy.typing import NDArray
+
+    from netsim.values.decision import Decision
+    from netsim.values.graph import Graph
+    from netsim.values.observation import Observation
+    from netsim.values.operator import Operator
+    from netsim.values.scores import Scores
+    from netsim.values.signal import Signal
+    from netsim.values.truth import Truth
+
+
+class Component:
+    """A named step with parameters. It holds no state, and draws only from the ``rng`` it gets."""
+
+    kind: ClassVar[str]
+    type_name: ClassVar[str]
+
+
+class GraphModel(Component, ABC):
+    """Draws the hidden network."""
+
+    kind = "graph"
+
+    @abstractmethod
+    def generate(self, rng: Generator) -> Graph | nx.Graph:
+        """Draw a graph. A networkx graph is read without its weights."""
+
+
+class CombinationPolicy(Component, ABC):
+    """Turns a graph into the matrix that drives the signal."""
+
+    kind = "policy"
+
+    @abstractmethod
+    def combine(self, graph: Graph, rng: Generator) -> Operator:
+        """Weigh the graph. A dense or sparse square array will do."""
+
+
+class SignalProcess(Component, ABC):
+    """Puts a signal on the nodes."""
+
+    kind = "signal"
+
+    @abstractmethod
+    def simulate(
+        self, operator: Operator, graph: Graph, rng: Generator
+    ) -> Signal | NDArray[Any] | Callable[[], Iterable[NDArray[Any]]]:
+        """Give a ``Signal``, a ``time × nodes`` array, or a function that yields such blocks."""
+
+
+class Observer(Component, ABC):
+    """Chooses the nodes that are probed."""
+
+    kind = "observer"
+
+    @abstractmethod
+    def observe(self, signal: Signal, graph: Graph, rng: Generator) -> Observation:
+        """Give ``signal.probe(nodes)``."""
+
+
+class Estimator(Component, ABC):
+    """Scores pairs or nodes from an observation alone.
+
+    ``gives`` may declare what the scores hold: ``"edges"`` or ``"nodes"``, and any of ``"errors"``
+    and ``"p_values"``. A clusterer or metric that doesn't fit is then refused before any trial.
+    """
+
+    kind = "estimator"
+    gives: ClassVar[tuple[str, ...]] = ()
+    default_clusterer: ClassVar[str | None] = None
+    default_metric: ClassVar[str | None] = None
+
+    @property
+    def needs(self) -> Needs:
+        """What ``estimate`` asks of an observation. A class attribute will do."""
+        return Needs()
+
+    @abstractmethod
+    def estimate(self, observation: Observation, rng: Generator) -> Scores:
+        """Give ``EdgeScores`` or ``NodeScores``."""
+
+
+class Clusterer(Component, ABC):
+    """Selects among scores. ``requires`` lists what they must hold, as ``Estimator.gives`` does."""
+
+    kind = "clusterer"
+    requires: ClassVar[tuple[str, ...]] = ()
+
+    @abstractmethod
+    def split(self, scores: Scores) -> Decision | NDArray[Any]:
+        """Give a ``Decision``, or one boolean for each entry of ``scores.strength``."""
+
+
+@attrs.frozen
+class Variable:
+    """A figure that a metric reports. A share lies between 0 and 1."""
+
+    name: str
+    long_name: str
+    share: bool = False
+
+
+class Metric(Component, ABC):
+    """Compares a learner's answer with the truth. Its first variable is the one plotted."""
+
+    kind = "metric"
+    requires: ClassVar[tuple[str, ...]] = ()
+    variables: ClassVar[Sequence[Variable]] = ()
+
+    @abstractmethod
+    def measure(self, truth: Truth, scores: Scores, decision: Decision) -> dict[str, float]:
+        """Give a number for each of ``variables``; NaN where one is undefined."""
+
+    def target(self, truth: Truth, scores: Scores) -> NDArray[Any] | None:
+        """The right answer for each score, which ``keep_scores`` stores as ``truth``."""
+        return None
+
+
+INTERFACES: dict[str, type[Component]] = {
+    each.kind: each
+    for each in (
+        GraphModel,
+        CombinationPolicy,
+        SignalProcess,
+        Observer,
+        Estimator,
+        Clusterer,
+        Metric,
+    )
+}

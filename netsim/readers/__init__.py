@@ -1,0 +1,1 @@
+"""Reading graph files and series files."""

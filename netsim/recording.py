@@ -1,0 +1,93 @@
+"""Collecting the figures and warnings that components give off during a trial."""
+
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import Any
+
+import attrs
+
+
+@attrs.define
+class Recording:
+    """Within ``with``, the figures and (under ``trial_conditions``) warnings of this thread."""
+
+    figures: dict[str, float] = attrs.Factory(dict)
+    notes: list[str] = attrs.Factory(list)
+    _token: Any = None
+
+    def __enter__(self) -> "Recording":
+        self._token = _current.set(self)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        _current.reset(self._token)
+
+
+_current: ContextVar[Recording | None] = ContextVar("recording", default=None)
+
+
+def record(name: str, value: float) -> None:
+    """Store a number with the current trial, as the dataset's variable ``name``.
+
+    Outside a trial this does nothing, so a component can be called on its own.
+    """
+    if not name.isidentifier():
+        raise ValueError(f"a recorded figure needs a name like 'edge_count', got {name!r}")
+    if (recording := _current.get()) is not None:
+        recording.figures[name] = float(value)
+
+
+_lock = threading.Lock()
+_conditions = ExitStack()
+_threads_inside = 0
+
+
+@contextmanager
+def trial_conditions() -> Iterator[None]:
+    """Send warnings to the current ``Recording``, and hold BLAS to one thread.
+
+    One thread keeps workers from competing, and makes rounding the same however many there are.
+    Both settings belong to the process, so the first thread in sets them, the last out undoes.
+    """
+    global _threads_inside
+    with _lock:
+        if not _threads_inside:
+            _conditions.enter_context(_thread_pools().limit(limits=1))
+            _conditions.enter_context(warnings.catch_warnings())
+            _divert_warnings()
+        _threads_inside += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _threads_inside -= 1
+            if not _threads_inside:
+                _conditions.close()
+
+
+def _divert_warnings() -> None:
+    show = warnings.showwarning
+
+    def divert(message: Any, *where: Any, **more: Any) -> None:
+        if (recording := _current.get()) is None:
+            show(message, *where, **more)
+        else:
+            recording.notes.append(str(message))
+
+    warnings.showwarning = divert
+    for category in (UserWarning, RuntimeWarning):
+        warnings.simplefilter("always", category)
+    for about_code in (DeprecationWarning, FutureWarning, ResourceWarning):
+        warnings.simplefilter("ignore", about_code)
+
+
+@cache
+def _thread_pools() -> Any:
+    import scipy.linalg  # noqa: F401  (scipy has its own BLAS, and only a loaded one is limited)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

@@ -1,0 +1,1 @@
+"""Finding components: the hook, discovery, and look-up by kind and name."""

@@ -1,0 +1,1 @@
+"""The result of a study: its dataset, storage, summaries and plots."""

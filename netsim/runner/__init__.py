@@ -1,0 +1,1 @@
+"""Running trials: one, a batch, and a whole study that can be resumed."""
