@@ -19,9 +19,9 @@ _NO_RADIUS = 1e-4
 class Weighted(CombinationPolicy):
     """Scale the graph's own weights, or random ones, to the spectral radius ``rho``.
 
-    No node acts on itself. An undirected graph gives a symmetric matrix. A graph with no cycle, such
-    as a directed chain, has spectral radius 0 at any scale: it is scaled so that the largest sum of
-    magnitudes along a row is ``rho``.
+    No node acts on itself. An undirected graph gives a symmetric matrix. A graph with no cycle,
+    such as a directed chain, has spectral radius 0 at any scale: it is scaled so that the largest
+    sum of magnitudes along a row is ``rho``.
     """
 
     type_name = "weighted"

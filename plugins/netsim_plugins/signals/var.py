@@ -1,77 +1,82 @@
 """The first-order vector autoregression."""
 
 import math
-from collections.abc import Iterator
+from functools import partial
+from typing import Literal
 
 import attrs
-import numpy as np
-from attrs.validators import ge
+from attrs.validators import ge, gt, le
 from numpy.random import Generator
 
 from netsim import (
-    Floats,
     Graph,
-    Indices,
     InputError,
     Operator,
-    Probe,
     Signal,
     SignalProcess,
     parameter,
+    record,
     whole_or_inf,
 )
+from netsim_plugins.signals.autoregression.innovations import Distribution, innovations
+from netsim_plugins.signals.autoregression.memory import memory_of
+from netsim_plugins.signals.autoregression.signal import Autoregression
+
+# A computed spectral radius of exactly 1 may come out this much lower.
+_MARGIN = 1e-9
 
 
 @attrs.frozen(kw_only=True)
 class Var(SignalProcess):
-    """``y_t = A y_{t-1} + x_t``, with white noise ``x`` of unit variance, in steady state."""
+    """Drive every node with white noise: ``y_t = A y_{t-1} + x_t``, in steady state.
+
+    The innovations ``x`` are independent, with zero mean and unit variance. The spectral radius of
+    ``A`` must be below 1.
+
+    ``sampler = "moments"`` draws the sample covariances up to lag 8 with no path, at a cost that
+    does not grow with ``samples``. It needs Gaussian innovations. Where the samples are too few for
+    its approximation it simulates the path; the variable ``moments_drawn`` is then 0.
+    """
 
     type_name = "var"
 
-    samples: float = parameter(100_000, "Number of time steps.", ge(2), whole_or_inf)
+    samples: float = parameter(
+        100_000, "Number of time steps; inf gives the true covariances.", ge(2), whole_or_inf
+    )
+    sampler: Literal["path", "moments"] = parameter(
+        "path", "Simulate every step, or draw only the sample covariances."
+    )
+    distribution: Distribution = parameter("gaussian", "Distribution of the innovations.")
+    degrees_of_freedom: float = parameter(
+        5.0, "Of student_t, whose tails are heavier with fewer.", gt(2), le(1e6)
+    )
+
+    def __attrs_post_init__(self) -> None:
+        if (
+            self.sampler == "moments"
+            and self.distribution != "gaussian"
+            and self.samples < math.inf
+        ):
+            raise InputError(
+                f'sampler = "moments" needs Gaussian innovations, got {self.distribution}; '
+                'set sampler = "path"'
+            )
 
     def simulate(self, operator: Operator, graph: Graph, rng: Generator) -> Signal:
-        if operator.spectral_radius >= 1:
-            raise InputError("var needs an operator whose spectral radius is below 1")
-        return _Path(operator, graph, self.samples, int(rng.integers(2**63)))
-
-
-@attrs.frozen(eq=False)
-class _Path(Signal):
-    operator: Operator
-    graph: Graph
-    length: float
-    seed: int
-
-    @property
-    def labels(self) -> np.ndarray:
-        return self.graph.labels
-
-    @property
-    def samples(self) -> float:
-        return self.length
-
-    def _steady(self) -> Floats:
-        from scipy.linalg import solve_discrete_lyapunov
-
-        return solve_discrete_lyapunov(self.operator.sparse.toarray(), np.eye(self.graph.n))
-
-    def blocks(self, nodes: Indices) -> Iterator[Floats]:
-        rng, matrix = np.random.default_rng(self.seed), self.operator.sparse
-        state = np.linalg.cholesky(self._steady()) @ rng.standard_normal(self.graph.n)
-        for start in range(0, int(self.length), 4096):
-            block = rng.standard_normal((min(4096, int(self.length) - start), self.graph.n))
-            for row in block:
-                row += matrix @ state
-                state = row
-            yield block[:, nodes]
-
-    def covariances(self, probe: Probe, lag: int) -> list[Floats]:
-        if math.isfinite(self.length):
-            return super().covariances(probe, lag)
-        columns, found = self._steady()[:, probe.nodes], []
-        for _ in range(lag + 1):
-            found.append(columns[probe.nodes])
-            columns = self.operator @ columns
-        found[0] += probe.noise**2 * np.eye(len(probe.nodes))
-        return found
+        if not operator.spectral_radius < 1 - _MARGIN:
+            record("spectral_radius", operator.spectral_radius)
+            raise InputError(
+                "the operator is unstable: var needs its spectral radius to be below 1, "
+                f"by more than {_MARGIN:g}"
+            )
+        # What is cut off stays under a hundredth of the sampling error, 1 / √T.
+        tolerance = min(max(0.01 / math.sqrt(self.samples), 1e-9), 1e-4)
+        return Autoregression(
+            operator=operator,
+            memory=memory_of(operator, tolerance),
+            innovations=partial(innovations, self.distribution, self.degrees_of_freedom),
+            moments=self.sampler == "moments",
+            seed=int(rng.integers(2**63)),
+            labels=graph.labels,
+            samples=self.samples,
+        )

@@ -1,0 +1,1 @@
+"""How ``var`` is computed: its path, its sample moments and its true covariances."""

@@ -1,0 +1,43 @@
+"""The compiled step of the recursion."""
+
+import numpy as np
+from numba import njit
+
+from netsim import Floats, Indices
+
+LANES = 64
+"""Stretches of time that run side by side, so that each entry of A feeds whole vector registers."""
+
+
+@njit(cache=True, fastmath=True)
+def advance(
+    indptr: Indices,
+    indices: Indices,
+    weights: Floats,
+    state: Floats,
+    drive: Floats,
+    nodes: Indices,
+    seen: Floats,
+) -> None:
+    """Run ``y_t = A y_{t−1} + drive[t]`` in each lane, and add ``y_t[nodes]`` to ``seen[t]``.
+
+    ``state``, nodes × lanes, moves to the last step. ``drive`` is overwritten with the path.
+    """
+    previous = state
+    for t in range(len(drive)):
+        current = drive[t]
+        for row in range(len(state)):
+            for entry in range(indptr[row], indptr[row + 1]):
+                weight, source = weights[entry], np.uint64(indices[entry])
+                for lane in range(LANES):
+                    current[row, lane] += weight * previous[source, lane]
+        for column in range(len(nodes)):
+            node = np.uint64(nodes[column])
+            for lane in range(LANES):
+                seen[t, column, lane] += current[node, lane]
+        previous = current
+    for row in range(len(state)):
+        for lane in range(LANES):
+            # A response that dies away would reach subnormal numbers, which are very slow.
+            value = previous[row, lane]
+            state[row, lane] = value if abs(value) > 1e-20 else 0

@@ -1,0 +1,86 @@
+"""The signal that ``var`` gives."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import attrs
+import numpy as np
+from numpy.random import SFC64, Generator
+from numpy.typing import NDArray
+
+from netsim import Floats, Indices, InputError, Operator, Probe, Signal, record
+from netsim_plugins.signals.autoregression.bands import LARGEST_LAG
+from netsim_plugins.signals.autoregression.memory import Memory
+from netsim_plugins.signals.autoregression.moments import draw_covariances, is_long_enough
+from netsim_plugins.signals.autoregression.path import steady_path
+from netsim_plugins.signals.autoregression.spectrum import bands_for, spectra
+from netsim_plugins.signals.autoregression.steady_state import true_covariances
+
+
+@attrs.frozen(kw_only=True, eq=False, repr=False)
+class Autoregression(Signal):
+    """``y_t = A y_{t−1} + x_t``, where ``innovations(rng, count)`` draws ``x``."""
+
+    operator: Operator
+    memory: Memory
+    innovations: Callable[[Generator, int], Floats]
+    moments: bool
+    seed: int
+    _labels: NDArray[Any]
+    _samples: float
+
+    @property
+    def labels(self) -> NDArray[Any]:
+        return self._labels
+
+    @property
+    def samples(self) -> float:
+        return self._samples
+
+    @property
+    def why_no_series(self) -> str | None:
+        if self.moments and math.isfinite(self.samples):
+            return 'sampler = "moments" draws only the covariances; set sampler = "path"'
+        return super().why_no_series
+
+    def blocks(self, nodes: Indices) -> Iterator[Floats]:
+        if math.isinf(self.samples):
+            raise InputError(f"there is no series: {self.why_no_series}")
+        rng = Generator(SFC64(self.seed))
+        noise = partial(self.innovations, rng)
+        return steady_path(self.operator, self.memory, int(self.samples), nodes, noise, rng)
+
+    def covariances(self, probe: Probe, lag: int) -> list[Floats]:
+        if math.isinf(self.samples):
+            true = true_covariances(self.operator, self.memory, probe.nodes, lag)
+            _add_measurement_noise(true[0], probe)
+            return list(true)
+        if self.moments:
+            if lag > LARGEST_LAG:
+                raise InputError(
+                    f'sampler = "moments" draws covariances up to lag {LARGEST_LAG}, '
+                    f'and lag {lag} is needed; set sampler = "path"'
+                )
+            drawn = self._draw_moments(probe)
+            record("moments_drawn", drawn is not None)
+            if drawn is not None:
+                return list(drawn[: lag + 1])
+        return super().covariances(probe, lag)
+
+    def _draw_moments(self, probe: Probe) -> Floats | None:
+        """The sample covariances, unless the path is too short for them to be drawn without it."""
+        bands = bands_for(self.operator, self.memory)
+        if bands is None or not is_long_enough(bands, self.samples, len(probe.nodes)):
+            return None
+        true = spectra(self.operator, self.memory, probe.nodes, bands)
+        _add_measurement_noise(true, probe)
+        return draw_covariances(true, bands, self.samples, Generator(SFC64(self.seed)))
+
+
+def _add_measurement_noise(matrices: NDArray[Any], probe: Probe) -> None:
+    """White noise adds its variance to the diagonal of ``R_0``, and of the spectrum everywhere."""
+    if probe.noise:
+        diagonal = np.arange(len(probe.nodes))
+        matrices[..., diagonal, diagonal] += probe.noise**2
