@@ -1,0 +1,56 @@
+"""Regressing the probed nodes on the known inputs."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from netsim import Floats, InputError, Needs, Observation
+from netsim_plugins.estimators.node_scores import node_scales
+from netsim_plugins.estimators.precision import named, precision
+
+NEEDS_INPUTS = Needs(lag=None, inputs=True, samples=3)
+
+
+class Responses(NamedTuple):
+    """How the nodes respond to the inputs: an estimate of ``H B``."""
+
+    matrix: Floats
+    """Nodes × inputs."""
+    errors: Floats
+    """For each input, the root mean square over the nodes of its column's standard errors."""
+    deviations: Floats
+    """Each input's standard deviation."""
+
+
+def regress(observation: Observation, standardize: bool) -> Responses:
+    """``X = C_yz C_zz⁻¹``. With ``standardize``, nodes and inputs are at unit variance."""
+    inverse = _input_precision(observation)
+    cross, variances = observation.cross_covariance(), observation.variances()
+    scales = node_scales(variances, standardize)
+    matrix = cross @ inverse
+    unexplained = np.maximum(variances - np.einsum("ij,ij->i", matrix, cross), 0) * scales**2
+    freedom = observation.samples - len(inverse) - 1
+    errors = np.sqrt(unexplained.mean() * inverse.diagonal() / max(freedom, 1))
+    matrix *= scales[:, None]
+    if not matrix.any():
+        raise InputError("no probed node responds to the inputs, so there is nothing to rank")
+    deviations = np.sqrt(observation.input_covariance().diagonal())
+    if standardize:
+        return Responses(matrix * deviations, errors * deviations, np.ones(len(deviations)))
+    return Responses(matrix, errors, deviations)
+
+
+def _input_precision(observation: Observation) -> Floats:
+    covariance, labels = observation.input_covariance(), np.asarray(observation.input_labels)
+    if observation.samples <= len(labels):
+        raise InputError(
+            f"a regression on {len(labels):,} inputs needs more samples than that, "
+            f"and there are {math.floor(observation.samples):,}"
+        )
+    if (constant := ~(covariance.diagonal() > 0)).any():
+        raise InputError(f"a constant input explains nothing: exclude {named(labels[constant])}")
+    try:
+        return precision(covariance, labels)
+    except InputError as error:
+        raise InputError(f"the inputs are linearly dependent: {error}") from None
