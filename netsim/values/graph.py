@@ -11,27 +11,25 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from netsim.errors import InputError
+from netsim.values.adjacency import adjacency_of, as_csr, is_symmetric
 from netsim.values.arrays import Indices, Labels
 
 if TYPE_CHECKING:
     import networkx as nx
 
 
-def as_csr(matrix: Any) -> sparse.csr_array:
-    """The matrix as float CSR, with no copy if it already is."""
-    if isinstance(matrix, sparse.csr_array) and matrix.dtype == np.float64:
-        return matrix
-    return sparse.csr_array(matrix, dtype=np.float64)
-
-
 @attrs.frozen(eq=False, repr=False)
 class Graph:
-    """A graph without loops. ``adjacency[k, l]`` is the weight of the edge from ``l`` to ``k``."""
+    """A graph without loops. ``adjacency[k, l]`` is the weight of the edge from ``l`` to ``k``.
+
+    The adjacency is kept with sorted rows, and without a diagonal or stored zeros.
+    """
 
     adjacency: sparse.csr_array = attrs.field(converter=as_csr)
     labels: Labels = attrs.field(kw_only=True, converter=np.asarray)
     attributes: Mapping[str, NDArray[Any]] = attrs.field(kw_only=True, factory=dict)
     directed: bool = attrs.field(kw_only=True, default=False)
+    _tidy: bool = attrs.field(kw_only=True, default=False)  # Spares ``from_edges`` the checks.
 
     @labels.default
     def _positions(self) -> Labels:
@@ -43,6 +41,15 @@ class Graph:
         for name, values in {"labels": self.labels, **self.attributes}.items():
             if len(values) != self.n:
                 raise InputError(f"a graph of {self.n} nodes has {len(values)} values of {name}")
+        if not self._tidy:
+            object.__setattr__(self, "adjacency", self._tidied())
+
+    def _tidied(self) -> sparse.csr_array:
+        given = self.adjacency.tocoo()
+        adjacency = adjacency_of(self.n, given.col, given.row, given.data, directed=True)
+        if not self.directed and not is_symmetric(adjacency):
+            raise InputError("the adjacency matrix is not symmetric: give directed=True")
+        return adjacency
 
     @classmethod
     def from_edges(
@@ -56,17 +63,8 @@ class Graph:
         **node_data: Any,
     ) -> Graph:
         """Join nodes by position. Loops are dropped, and repeats merged, adding any weights."""
-        index = np.int32 if n < 2**31 else np.int64
-        columns, rows = np.asarray(sources, index), np.asarray(targets, index)
-        kept = rows != columns
-        rows, columns = rows[kept], columns[kept]
-        data = np.ones(len(rows), bool) if weights is None else np.asarray(weights, float)[kept]
-        adjacency = sparse.csr_array((data, (rows, columns)), shape=(n, n))
-        if not directed:
-            adjacency = adjacency + adjacency.T
-        adjacency.eliminate_zeros()
-        adjacency.data = adjacency.data.astype(float, copy=False)
-        return cls(adjacency, directed=directed, **node_data)
+        adjacency = adjacency_of(n, sources, targets, weights, directed=directed)
+        return cls(adjacency, directed=directed, tidy=True, **node_data)
 
     @classmethod
     def from_networkx(cls, graph: nx.Graph, weight: str | None = None) -> Graph:
@@ -118,7 +116,7 @@ class Graph:
     @property
     def degree(self) -> Indices:
         """How many nodes influence each node, whatever the weights."""
-        return np.diff(self.adjacency.indptr)
+        return self.adjacency.indptr[1:] - self.adjacency.indptr[:-1]
 
     def subgraph(self, nodes: Indices) -> Graph:
         """The graph among the nodes at these positions."""
@@ -137,5 +135,5 @@ class Graph:
 def dense_block(matrix: sparse.csr_array, nodes: Indices, dtype: type = float) -> NDArray[Any]:
     """The rows and columns ``nodes`` of a sparse matrix, as a dense array."""
     if matrix.shape[0] <= 256:  # Sparse indexing costs more than a small dense copy.
-        return matrix.toarray()[nodes][:, nodes].astype(dtype, copy=False)
+        return matrix.toarray().take(nodes, 0).take(nodes, 1).astype(dtype, copy=False)
     return matrix[nodes][:, nodes].astype(dtype, copy=False).toarray()

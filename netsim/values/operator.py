@@ -9,10 +9,10 @@ import numpy as np
 from scipy import sparse
 
 from netsim.memory import require_memory
+from netsim.values.adjacency import as_csr, is_symmetric
 from netsim.values.arrays import Floats, Indices
-from netsim.values.graph import as_csr, dense_block
-
-_DENSE_EIGENVALUES = 500
+from netsim.values.graph import dense_block
+from netsim.values.radius import spectral_radius
 
 
 class Operator:
@@ -56,41 +56,12 @@ class Operator:
     @cached_property
     def symmetric(self) -> bool:
         """Whether the matrix equals its transpose, up to rounding."""
-        return bool(abs(self.sparse - self.sparse.T).max() <= 1e-13 * abs(self.sparse).max())
+        return is_symmetric(self.sparse)
 
     @cached_property
     def spectral_radius(self) -> float:
         """The largest modulus of an eigenvalue."""
-        from scipy.sparse.csgraph import connected_components
-
-        # The eigenvalues are those of the strong components. Taking each alone keeps the long
-        # Jordan chains of a directed graph, whose computed eigenvalues are noise, from the solver.
-        matrix = self.sparse
-        _, component = connected_components(matrix, connection="strong")
-        sizes = np.bincount(component)
-        radius = float(np.abs(matrix.diagonal()[sizes[component] == 1]).max(initial=0))
-        order, ends = np.argsort(component, kind="stable"), np.cumsum(sizes)
-        grouped = matrix[order][:, order]
-        for start, end in zip((ends - sizes)[sizes > 1], ends[sizes > 1], strict=True):
-            radius = max(radius, _radius(grouped[start:end, start:end], self.symmetric))
-        return radius
+        return spectral_radius(self.sparse, symmetric=self.symmetric)
 
     def __repr__(self) -> str:
         return f"<Operator on {self.n} nodes>"
-
-
-def _radius(matrix: sparse.csr_array, symmetric: bool) -> float:
-    from scipy.sparse.linalg import ArpackNoConvergence, eigs, eigsh
-
-    n = matrix.shape[0]
-    if n > _DENSE_EIGENVALUES:
-        start = np.random.default_rng(0).uniform(0.5, 1, n)  # ARPACK's own start is not repeatable.
-        try:
-            values = (eigsh if symmetric else eigs)(
-                matrix, k=1, v0=start, ncv=40, tol=1e-10, maxiter=500, return_eigenvectors=False
-            )
-            return float(abs(values[0]))
-        except ArpackNoConvergence:  # As on a long ring, where many eigenvalues share a modulus.
-            require_memory(24 * n**2, f"the spectral radius of this operator on {n:,} nodes")
-    values = (np.linalg.eigvalsh if symmetric else np.linalg.eigvals)(matrix.toarray())
-    return float(np.abs(values).max())

@@ -18,7 +18,7 @@ from netsim import (
     record,
     whole_or_inf,
 )
-from netsim_plugins.signals.autoregression.innovations import Distribution, innovations
+from netsim_plugins.signals.autoregression.innovations import Innovations
 from netsim_plugins.signals.autoregression.memory import memory_of
 from netsim_plugins.signals.autoregression.signal import Autoregression
 
@@ -46,9 +46,11 @@ class Var(SignalProcess):
     sampler: Literal["path", "moments"] = parameter(
         "path", "Simulate every step, or draw only the sample covariances."
     )
-    distribution: Distribution = parameter("gaussian", "Distribution of the innovations.")
+    distribution: Literal["gaussian", "uniform", "laplace", "student_t"] = parameter(
+        "gaussian", "Distribution of the innovations."
+    )
     degrees_of_freedom: float = parameter(
-        5.0, "Of student_t, whose tails are heavier with fewer.", gt(2), le(1e6)
+        5.0, "Of student_t, whose tails are heavier with fewer.", gt(2), le(1000)
     )
 
     def __attrs_post_init__(self) -> None:
@@ -74,7 +76,7 @@ class Var(SignalProcess):
         return Autoregression(
             operator=operator,
             memory=memory_of(operator, tolerance),
-            innovations=partial(innovations, self.distribution, self.degrees_of_freedom),
+            innovations=partial(Innovations, self.distribution, self.degrees_of_freedom),
             moments=self.sampler == "moments",
             seed=int(rng.integers(2**63)),
             labels=graph.labels,

@@ -57,14 +57,14 @@ class Lanes:
         from netsim_plugins.signals.autoregression import path_kernel
 
         self.count, self._advance = path_kernel.LANES, path_kernel.advance
-        # Always the same index types, so that the kernel is compiled once for each precision.
-        rows = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32)
+        # Unsigned indices need no test for wrapping, and fixed types need one compilation.
+        rows = matrix.indptr.astype(np.uint64), matrix.indices.astype(np.uint32)
         self._matrix = *rows, matrix.data.astype(dtype)
-        self._nodes, self._dtype = np.array(nodes, np.int64), dtype
+        self._nodes, self._dtype = np.array(nodes, np.uint32), dtype
         self._chunk = min(max(1, _CACHED_VALUES // (self.count * matrix.shape[0])), 16)
 
     def run(self, start: Floats, noise: Noise, length: int) -> tuple[Floats, Floats]:
-        """The block of ``count × length`` steps that follows ``start``, and the state at its end."""
+        """The ``count × length`` steps that follow ``start``, and the state at their end."""
         seen: Floats = np.zeros((length, len(self._nodes), self.count), self._dtype)
         state: Floats = np.zeros((len(start), self.count), self._dtype)
         state[:, 0] = start

@@ -1,12 +1,26 @@
 """The compiled step of the recursion."""
 
+from typing import Any
+
 import numpy as np
-from numba import njit
+from numba import njit, types
+from numba.core.cgutils import alloca_once
+from numba.extending import intrinsic
 
 from netsim import Floats, Indices
 
 LANES = 64
 """Stretches of time that run side by side, so that each entry of A feeds whole vector registers."""
+
+
+@intrinsic
+def _on_stack(typing: Any, like: Any) -> Any:
+    """Room for one value a lane. Unlike an array, the compiler can keep it in registers."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return alloca_once(builder, context.get_data_type(like.dtype), size=LANES)
+
+    return types.CPointer(like.dtype)(like), generate
 
 
 @njit(cache=True, fastmath=True)
@@ -23,16 +37,20 @@ def advance(
 
     ``state``, nodes × lanes, moves to the last step. ``drive`` is overwritten with the path.
     """
-    previous = state
+    previous, total = state, _on_stack(state)
     for t in range(len(drive)):
         current = drive[t]
         for row in range(len(state)):
+            for lane in range(LANES):
+                total[lane] = current[row, lane]
             for entry in range(indptr[row], indptr[row + 1]):
-                weight, source = weights[entry], np.uint64(indices[entry])
+                weight, source = weights[entry], indices[entry]
                 for lane in range(LANES):
-                    current[row, lane] += weight * previous[source, lane]
+                    total[lane] += weight * previous[source, lane]
+            for lane in range(LANES):
+                current[row, lane] = total[lane]
         for column in range(len(nodes)):
-            node = np.uint64(nodes[column])
+            node = nodes[column]
             for lane in range(LANES):
                 seen[t, column, lane] += current[node, lane]
         previous = current

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Any
 
 import attrs
@@ -14,18 +13,18 @@ from netsim import Floats, Indices, InputError, Operator, Probe, Signal, record
 from netsim_plugins.signals.autoregression.bands import LARGEST_LAG
 from netsim_plugins.signals.autoregression.memory import Memory
 from netsim_plugins.signals.autoregression.moments import draw_covariances, is_long_enough
-from netsim_plugins.signals.autoregression.path import steady_path
+from netsim_plugins.signals.autoregression.path import Noise, steady_path
 from netsim_plugins.signals.autoregression.spectrum import bands_for, spectra
 from netsim_plugins.signals.autoregression.steady_state import true_covariances
 
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)
 class Autoregression(Signal):
-    """``y_t = A y_{t−1} + x_t``, where ``innovations(rng, count)`` draws ``x``."""
+    """``y_t = A y_{t−1} + x_t``, where ``innovations(rng)`` is the source of ``x``."""
 
     operator: Operator
     memory: Memory
-    innovations: Callable[[Generator, int], Floats]
+    innovations: Callable[[Generator], Noise]
     moments: bool
     seed: int
     _labels: NDArray[Any]
@@ -49,7 +48,7 @@ class Autoregression(Signal):
         if math.isinf(self.samples):
             raise InputError(f"there is no series: {self.why_no_series}")
         rng = Generator(SFC64(self.seed))
-        noise = partial(self.innovations, rng)
+        noise = self.innovations(rng)
         return steady_path(self.operator, self.memory, int(self.samples), nodes, noise, rng)
 
     def covariances(self, probe: Probe, lag: int) -> list[Floats]:

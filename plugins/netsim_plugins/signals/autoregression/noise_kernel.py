@@ -1,15 +1,35 @@
-"""Normal variates from random bits, by a Box–Muller transform that compiles to vector code.
+"""Random bits and normal variates, in loops that compile to vector code.
 
-It gives single precision, at several times the speed of numpy's ziggurat. The logarithm and the
+A path is bound by its random numbers, and numpy draws them one at a time. The logarithm and the
 sines are written out as series, because a call to the C library would keep the loop scalar.
 """
 
 import numpy as np
 from numba import float32 as f32
-from numba import int32, njit
+from numba import int32, njit, uint64
 from numpy.typing import NDArray
 
 _compiled = njit(cache=True, fastmath=True, error_model="numpy")
+
+
+@_compiled
+def sfc64(streams: NDArray[np.uint64], draws: int) -> NDArray[np.uint64]:
+    """The next ``draws`` words of each of many streams of numpy's ``SFC64``, draws × streams.
+
+    Each column of ``streams`` is a state, which moves on.
+    """
+    words = np.empty((draws, streams.shape[1]), np.uint64)
+    a, b, c, counter = streams[0], streams[1], streams[2], streams[3]
+    for draw in range(draws):
+        row = words[draw]
+        for i in range(len(row)):
+            old_b, old_c, count = b[i], c[i], counter[i]
+            row[i] = word = a[i] + old_b + count
+            a[i] = old_b ^ (old_b >> uint64(11))
+            b[i] = old_c + (old_c << uint64(3))
+            c[i] = (old_c << uint64(24) | old_c >> uint64(40)) + word
+            counter[i] = count + uint64(1)
+    return words
 
 
 @_compiled
