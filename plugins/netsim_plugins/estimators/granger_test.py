@@ -1,0 +1,154 @@
+"""Granger causality tests for measured series."""
+
+import warnings
+from typing import Any
+
+import attrs
+import numpy as np
+from attrs.validators import ge
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from netsim import (
+    EdgeScores,
+    Estimator,
+    Floats,
+    InputError,
+    Needs,
+    NetsimWarning,
+    Observation,
+    parameter,
+    record,
+    require_memory,
+)
+from netsim_plugins.estimators.inflation import persistence_inflation, volatility_inflation
+from netsim_plugins.estimators.lag_order import choose_order
+from netsim_plugins.estimators.lagged_regression import LaggedSeries, whole_windows
+from netsim_plugins.estimators.missing_cells import fill_cells
+from netsim_plugins.estimators.precision import named, precision
+
+_MOST_LAGS = 5
+_SPARE_ROWS = 6  # The constant, and five residual degrees of freedom.
+_DICKEY_FULLER = 14.1  # T(1 − φ) of a random walk exceeds this one time in twenty.
+_TRANSFORM = "use --transform diff, or log-return for prices (in a scenario, transform in [data])"
+
+
+@attrs.frozen(kw_only=True)
+class GrangerTest(Estimator):
+    """Test whether each series' past helps to predict each other one, given the past of all.
+
+    It fits a vector autoregression with a constant. A pair's score is the source's most significant
+    coefficient in the target's equation, in the data's units. Its strength is the root of the Wald
+    statistic of all the source's lags, reduced where slow series, shared volatility or outliers
+    inflate it; p-values are from F. No lag is taken across a missing row. An empty cell is
+    predicted from its row and the one before, and is not counted as evidence. Series that are
+    plainly random walks are refused. It records the order as ``lags``.
+    """
+
+    type_name = "granger_test"
+    gives = ("edges", "p_values")
+    default_clusterer = "evidence"
+
+    lags: int | None = parameter(
+        None, f"Order of the fit. By default the data choose it, up to {_MOST_LAGS}.", ge(1)
+    )
+
+    @property
+    def needs(self) -> Needs:
+        order = self.lags or 1
+        return Needs(lag=None, series=True, samples=order + _SPARE_ROWS, samples_per_node=order)
+
+    def estimate(self, observation: Observation, rng: Generator) -> EdgeScores:
+        from scipy.special import fdtrc
+
+        labels, measured = observation.labels, observation.series()
+        empty = np.isnan(measured)
+        present = ~empty.all(axis=1)
+        values, spread = _standardised(measured, empty, labels)
+        most = self.lags or _most_lags(present, len(labels))
+        require_memory(40 * (len(labels) * (most + 1)) ** 2, f"testing {len(labels):,} series")
+        _freedom(empty, present, most, labels)
+        persistence = _persistence(values, empty)
+        _check_for_random_walks(persistence, len(values) - empty.sum(axis=0), labels)
+        fill_cells(values, empty, present, persistence)
+
+        series = LaggedSeries(values, present)
+        precision(series.covariance(0)[0], labels)
+        order = self.lags or choose_order(series, most)
+        record("lags", order)
+        fit = series.fit(order, labels)
+        # A target's filled cells add no evidence, and they make its residuals look smaller too.
+        freedom = _freedom(empty, present, order, labels)[:, None]
+        wald = fit.wald * (freedom / fit.freedom) ** 2
+        wald /= persistence_inflation(series, fit, persistence, labels, rng)
+        wald /= volatility_inflation(series, fit)
+
+        strongest = np.abs(fit.weights / fit.errors).argmax(axis=2, keepdims=True)
+        weights = np.take_along_axis(fit.weights, strongest, axis=2)[..., 0]
+        return EdgeScores(
+            weights * np.outer(spread, 1 / spread),
+            labels,
+            strength=np.sqrt(wald),
+            p_values=fdtrc(order, freedom, wald / order),
+        )
+
+
+def _standardised(
+    measured: Floats, empty: NDArray[np.bool_], labels: NDArray[Any]
+) -> tuple[Floats, Floats]:
+    """The series with mean 0 and variance 1, and 0 where empty; and their standard deviations."""
+    varies = np.fmax.reduce(measured) > np.fmin.reduce(measured)
+    if not varies.all():
+        raise InputError(f"a constant or empty series has no edges: {named(labels[~varies])}")
+    counts = len(measured) - empty.sum(axis=0)
+    values = np.where(empty, 0, measured)
+    if not (finite := np.isfinite(totals := values.sum(axis=0))).all():
+        raise InputError(f"a series holds an infinite value: {named(labels[~finite])}")
+    values -= totals / counts
+    values[empty] = 0
+    spread = np.sqrt(np.einsum("ti,ti->i", values, values) / counts)
+    values /= spread
+    return values, spread
+
+
+def _most_lags(present: NDArray[np.bool_], n: int) -> int:
+    """The highest order that leaves three rows for each coefficient, and loses few to gaps."""
+    rows = {order: whole_windows(present, order).sum() for order in range(1, _MOST_LAGS + 1)}
+    return max(
+        (order for order, left in rows.items() if left >= max(3 * n * order + 5, rows[1] / 4)),
+        default=1,
+    )
+
+
+def _freedom(
+    empty: NDArray[np.bool_], present: NDArray[np.bool_], order: int, labels: NDArray[Any]
+) -> NDArray[np.intp]:
+    """Each target's residual degrees of freedom, from the rows where it was measured."""
+    whole, unknowns = whole_windows(present, order), len(labels) * order
+    rows = whole.sum() - empty[whole].sum(axis=0)
+    if (short := rows < unknowns + _SPARE_ROWS).any():
+        which = "there are fewer" if short.all() else f"these have fewer: {named(labels[short])}"
+        raise InputError(
+            f"{len(labels):,} series at {order} lag(s) need {unknowns + _SPARE_ROWS:,} values each "
+            f"that follow no missing row, and {which}"
+        )
+    return rows - unknowns - 1
+
+
+def _persistence(values: Floats, empty: NDArray[np.bool_]) -> Floats:
+    """Each series' slope on its own last value."""
+    late, early = values[1:], values[:-1]
+    products = np.einsum("ti,ti->i", late, early)
+    return products / np.maximum(np.einsum("ti,ti,ti->i", early, early, ~empty[1:]), 1e-12)
+
+
+def _check_for_random_walks(persistence: Floats, counts: Floats, labels: NDArray[Any]) -> None:
+    wandering = counts * (1 - persistence) < _DICKEY_FULLER
+    plainly = wandering & (persistence > 0.99)
+    if plainly.mean() > 0.5:
+        raise InputError(
+            f"these series wander like random walks: {named(labels[plainly])}; {_TRANSFORM}"
+        )
+    if plainly.any() or (wandering & (persistence > 0.9)).mean() > 0.5:
+        message = f"some series may be random walks, which hides their edges; if so, {_TRANSFORM}"
+        warnings.warn(message, NetsimWarning, stacklevel=3)

@@ -1,0 +1,50 @@
+"""Standing in for the empty cells of rows that are otherwise measured.
+
+Whole rows are too few when there are many series, and pairwise covariances contradict each other
+when series are persistent or alike. So a cell is replaced by its best linear prediction from the
+rest of its row and the row before. Nothing later is used, which would leak the future into a lag.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from netsim import Floats
+from netsim_plugins.estimators.lagged_regression import LaggedSeries
+
+_ROUNDS = 4
+
+
+def fill_cells(
+    values: Floats, empty: NDArray[np.bool_], present: NDArray[np.bool_], persistence: Floats
+) -> None:
+    """Fill the ``empty`` cells of the ``present`` rows of standardised series, in place."""
+    n = values.shape[1]
+    gaps = {k: np.flatnonzero(empty[:, k] & present) for k in np.flatnonzero(empty[present].any(0))}
+    if not gaps:
+        return
+    follows = np.r_[False, present[:-1]]
+    for k, rows in gaps.items():
+        _carry_forward(values[:, k], rows, follows, np.zeros(len(rows)), persistence[k])
+    for _ in range(_ROUNDS):
+        covariance, _ = LaggedSeries(values, present).covariance(1)
+        inverse = np.linalg.inv(covariance + 1e-6 * np.eye(2 * n))
+        for k, rows in gaps.items():
+            now, before = np.split(-inverse[k] / inverse[k, k], 2)
+            own, now[k], before[k] = before[k], 0, 0
+            # After a missing row, the others' values stand in for their last ones.
+            drive = values[rows] @ now + values[rows - follows[rows]] @ before
+            drive[~follows[rows]] /= max(1 - own, 0.05)
+            _carry_forward(values[:, k], rows, follows, drive, own)
+
+
+def _carry_forward(
+    column: Floats, rows: NDArray[np.intp], follows: NDArray[np.bool_], drive: Floats, own: float
+) -> None:
+    """``y_t = own · y_{t−1} + drive_t`` at ``rows``, in time order."""
+    from scipy.linalg import solve_banded
+
+    own = min(max(own, -1.0), 1.0)
+    column[rows] = 0
+    within_gap = np.r_[np.diff(rows) == 1, False]
+    bands = [np.ones(len(rows)), -own * within_gap]
+    column[rows] = solve_banded((1, 0), bands, drive + own * follows[rows] * column[rows - 1])

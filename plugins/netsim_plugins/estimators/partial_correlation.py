@@ -1,0 +1,38 @@
+"""Partial correlation at lag zero."""
+
+import attrs
+import numpy as np
+from numpy.random import Generator
+
+from netsim import EdgeScores, Estimator, Floats, Needs, Observation
+from netsim_plugins.estimators.correlation import correlation_scores
+from netsim_plugins.estimators.precision import precision
+
+
+@attrs.frozen(kw_only=True)
+class PartialCorrelation(Estimator):
+    """Score each unordered pair by its correlation given all other series, ranked by magnitude.
+
+    Use it where sampling is slow against the dynamics, as in fMRI, so that lags carry little. The
+    p-values allow for each series' dependence on its last value.
+    """
+
+    type_name = "partial_correlation"
+    needs = Needs(lag=1, samples_per_node=1)
+    gives = ("edges", "p_values")
+    default_clusterer = "evidence"
+
+    def estimate(self, observation: Observation, rng: Generator) -> EdgeScores:
+        lagged, labels = observation.covariance(1), observation.labels
+        inverse = precision(observation.covariance(0), labels)
+        # What the others leave of a series is its row of the inverse, applied to all of them.
+        persistence = np.einsum("kl,kl->k", inverse @ lagged, inverse) / inverse.diagonal()
+        return correlation_scores(
+            observation, partial_correlations(inverse), persistence, given=len(labels) - 2
+        )
+
+
+def partial_correlations(inverse: Floats) -> Floats:
+    """From the inverse of a covariance matrix. The diagonal has no meaning."""
+    scale = np.sqrt(inverse.diagonal())
+    return -inverse / np.outer(scale, scale)
