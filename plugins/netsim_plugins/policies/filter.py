@@ -1,0 +1,72 @@
+"""A graph filter: a function of the adjacency matrix."""
+
+import math
+import warnings
+from typing import Any, Literal
+
+import attrs
+import numpy as np
+from attrs.validators import gt, lt
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from netsim import CombinationPolicy, Graph, InputError, NetsimWarning, Operator, parameter, record
+from netsim_plugins.policies.filters.eigenvalues import deciding_eigenvalues
+from netsim_plugins.policies.filters.responses import Heat, Polynomial, Resolvent, Response
+from netsim_plugins.policies.filters.unformed import formed_filter, unformed_filter
+
+# Up to this many nodes the filter is formed, and every eigenvalue is computed.
+_DENSE = 300
+_DENSE_DIRECTED = 1500
+
+
+@attrs.frozen(kw_only=True)
+class Filter(CombinationPolicy):
+    """Make the graph filter ``H = h(A)`` of the adjacency matrix, for the signal ``graph_filter``.
+
+    ``resolvent`` is ``(I − alpha A)⁻¹``, solved even past its pole; ``heat`` is ``exp(alpha A)``;
+    ``polynomial`` is ``Σ coefficients[t] A^t``. On a large graph ``H`` is applied and never formed.
+
+    Each trial records ``low_pass_ratio``, the greatest ``|h(λ_j)| / |h(λ_1)|`` for ``j ≥ 2``. Near
+    0 the filter is strong, and near 1 it is weak.
+    """
+
+    type_name = "filter"
+
+    response: Literal["resolvent", "heat", "polynomial"] = parameter(
+        "resolvent", "The function of the adjacency matrix."
+    )
+    alpha: float = parameter(0.1, "Of the resolvent or the heat kernel.", gt(0), lt(math.inf))
+    coefficients: tuple[float, ...] | None = parameter(
+        None, "Of the polynomial, from the constant term up."
+    )
+
+    def __attrs_post_init__(self) -> None:
+        if (self.response == "polynomial") != (self.coefficients is not None):
+            raise InputError('response = "polynomial" and coefficients go together: give both')
+        if self.coefficients is not None and not 0 < sum(map(abs, self.coefficients)) < math.inf:
+            raise InputError("coefficients must be finite, and not all zero")
+
+    def combine(self, graph: Graph, rng: Generator) -> Operator:
+        response = self._response()
+        if graph.n <= (_DENSE_DIRECTED if graph.directed else _DENSE):
+            matrix, gains = formed_filter(graph, response)
+        else:
+            gains = np.abs(response(deciding_eigenvalues(graph, response)))
+            matrix = unformed_filter(graph, response)
+        _record_low_pass_ratio(gains)
+        return Operator(matrix, spectral_radius=float(gains.max()), symmetric=not graph.directed)
+
+    def _response(self) -> Response:
+        if self.coefficients is not None:
+            return Polynomial(self.coefficients)
+        return Heat(self.alpha) if self.response == "heat" else Resolvent(self.alpha)
+
+
+def _record_low_pass_ratio(gains: NDArray[Any]) -> None:
+    """From ``|h|`` at the top eigenvalue, and then at the others."""
+    ratio = gains[1:].max(initial=0) / gains[0] if gains[0] else math.inf
+    record("low_pass_ratio", ratio)
+    if ratio >= 1 - 1e-9:
+        message = "the filter is not low-pass on this graph: its low_pass_ratio is 1 or more"
+        warnings.warn(message, NetsimWarning, stacklevel=2)

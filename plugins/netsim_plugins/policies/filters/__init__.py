@@ -1,0 +1,1 @@
+"""Functions of an adjacency matrix, and how they are applied."""

@@ -1,0 +1,46 @@
+"""The eigenvalues of a large graph at which a filter's response can peak."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from netsim import Graph, InputError
+from netsim_plugins.centrality import eigenvector_centrality
+from netsim_plugins.policies.filters.responses import Polynomial, Resolvent, Response
+from netsim_plugins.spectrum import top_eigenpairs
+
+# A Ritz value's error goes as the square of this, its residual.
+_TOLERANCE = 1e-3
+
+# With more eigenvalues than this past its pole, a resolvent is far from low-pass and slow to solve.
+_MOST_PAST_POLE = 128
+
+
+def deciding_eigenvalues(graph: Graph, response: Response) -> NDArray[Any]:
+    """``λ₁``, then those others of an undirected graph among which ``|h|`` is greatest.
+
+    A polynomial is taken to reach each of its peaks between ``λ₂`` and the least eigenvalue.
+    """
+    if not graph.edge_count:
+        return np.zeros(2)
+    top = _top(graph, 2)
+    if isinstance(response, Resolvent):
+        while response.alpha * top[-1] > 1:
+            if len(top) >= _MOST_PAST_POLE:
+                raise InputError(
+                    f"{_MOST_PAST_POLE} or more eigenvalues lie past the resolvent's pole, so it "
+                    "is no low-pass filter on this graph; lower alpha"
+                )
+            top = _top(graph, 4 * len(top))
+    elif isinstance(response, Polynomial):
+        least = -top_eigenpairs(-graph.adjacency, 1, tolerance=_TOLERANCE)[0][0]
+        return np.concatenate([top, [least], response.turning_points().clip(least, top[1])])
+    return top
+
+
+def _top(graph: Graph, count: int) -> NDArray[Any]:
+    centrality = eigenvector_centrality(graph)
+    values = top_eigenpairs(graph.adjacency, count, tolerance=_TOLERANCE)[0]
+    values[: 1 + centrality.tied] = centrality.eigenvalue  # Lanczos sees a repeated value once.
+    return values
