@@ -33,7 +33,7 @@ def sfc64(streams: NDArray[np.uint64], draws: int) -> NDArray[np.uint64]:
 
 
 @_compiled
-def _log(x: float) -> float:
+def _log(x: np.float32) -> np.float32:
     """``log(2^e m) = e log 2 + 2 artanh((m − 1) / (m + 1))``, with ``m`` from √½ to √2."""
     bits = np.float32(x).view(np.int32)
     exponent = int32(int32(bits - 0x3F3504F3) >> 23)
@@ -45,7 +45,7 @@ def _log(x: float) -> float:
 
 
 @_compiled
-def _cos_sin(turn: float) -> tuple[float, float]:
+def _cos_sin(turn: np.float32) -> tuple[np.float32, np.float32]:
     """The cosine and sine of ``turn``, from −π/2 to π/2, by Taylor's series."""
     q = turn * turn
     cos = f32(1 / 40320) - q * (f32(1 / 3628800) - q * f32(1 / 479001600))

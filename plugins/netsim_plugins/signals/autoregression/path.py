@@ -30,7 +30,7 @@ def steady_path(
     operator: Operator, memory: Memory, samples: int, nodes: Indices, noise: Noise, rng: Generator
 ) -> Iterator[Floats]:
     """``samples`` steps in steady state, as ``time × nodes`` blocks."""
-    start = np.zeros(operator.n)
+    start: Floats = np.zeros(operator.n)
     if math.isfinite(memory.steps):
         skipped = int(memory.steps)
     else:
@@ -42,7 +42,7 @@ def steady_path(
     lanes = Lanes(operator.sparse, nodes, np.float32 if single else np.float64)
     # Longer lanes make the free responses a smaller part of the work, and the blocks larger.
     longest = max(32, min(_BLOCK_VALUES // (lanes.count * operator.n), 1024))
-    length, time = min(max(128, 8 * skipped), longest), -skipped
+    length, time = min(math.ceil(64 / (1 - operator.spectral_radius)), longest), -skipped
     while time < samples:
         block, start = lanes.run(start, noise, min(length, -((time - samples) // lanes.count)))
         if time + len(block) > 0:

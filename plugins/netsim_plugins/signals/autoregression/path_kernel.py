@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 from numba import njit, types
 from numba.core.cgutils import alloca_once
 from numba.extending import intrinsic
@@ -37,7 +36,8 @@ def advance(
 
     ``state``, nodes × lanes, moves to the last step. ``drive`` is overwritten with the path.
     """
-    previous, total = state, _on_stack(state)
+    previous = state
+    total: Any = _on_stack(state)  # type: ignore[call-arg]
     for t in range(len(drive)):
         current = drive[t]
         for row in range(len(state)):

@@ -14,7 +14,7 @@ from netsim_plugins.signals.autoregression.bands import LARGEST_LAG
 from netsim_plugins.signals.autoregression.memory import Memory
 from netsim_plugins.signals.autoregression.moments import draw_covariances, is_long_enough
 from netsim_plugins.signals.autoregression.path import Noise, steady_path
-from netsim_plugins.signals.autoregression.spectrum import bands_for, spectra
+from netsim_plugins.signals.autoregression.spectrum import bands_for, require_matrices, spectra
 from netsim_plugins.signals.autoregression.steady_state import true_covariances
 
 
@@ -73,6 +73,7 @@ class Autoregression(Signal):
         bands = bands_for(self.operator, self.memory)
         if bands is None or not is_long_enough(bands, self.samples, len(probe.nodes)):
             return None
+        require_matrices(2 * (len(bands.shares) + LARGEST_LAG + 1), probe.nodes)
         true = spectra(self.operator, self.memory, probe.nodes, bands)
         _add_measurement_noise(true, probe)
         return draw_covariances(true, bands, self.samples, Generator(SFC64(self.seed)))

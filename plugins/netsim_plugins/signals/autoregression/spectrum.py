@@ -47,7 +47,6 @@ def spectra(operator: Operator, memory: Memory, nodes: Indices, bands: Bands) ->
     if degree * product_cost(operator, len(nodes)) < n**2 * (5 * n + 2500):
         return _from_series(operator, nodes, _coefficients(rho, memory.tolerance))
     require_memory(32 * n**2, f"the spectrum of so slow a system on {n:,} nodes")
-    _require_matrices(len(bands.shares), nodes)
     eigenvalues, vectors = np.linalg.eigh(operator.sparse.toarray())
     rows = vectors[nodes]
     return np.array([rows * f @ rows.T for f in mode_spectra(eigenvalues, bands.frequencies)])
@@ -71,7 +70,7 @@ def _coefficients(rho: float, tolerance: float) -> Floats:
 
 def _from_series(operator: Operator, nodes: Indices, coefficients: Floats) -> Floats:
     (count, degree), size, matrix = coefficients.shape, len(nodes), doubled(operator)
-    _require_matrices(count + degree, nodes)
+    require_matrices(count + degree, nodes)
     terms = np.empty((degree, size, size))
     for group in column_groups(operator.n, size):
         for k, term in enumerate(islice(chebyshev_terms(matrix, nodes[group]), degree)):
@@ -83,7 +82,7 @@ def _from_covariances(
     operator: Operator, memory: Memory, nodes: Indices, count: int
 ) -> NDArray[Any]:
     """``Σ R_j e^{−ijω}`` over all ``j``, at the middles of ``count`` equal bands."""
-    _require_matrices(12 * count, nodes)
+    require_matrices(12 * count, nodes)
     covariances = true_covariances(operator, memory, nodes, int(memory.steps))
     covariances[0] /= 2
     half_band = np.exp(-0.5j * np.pi * np.arange(len(covariances)) / count)
@@ -91,5 +90,6 @@ def _from_covariances(
     return causal + causal.conj().mT
 
 
-def _require_matrices(count: int, nodes: Indices) -> None:
-    require_memory(8 * count * len(nodes) ** 2, f"the spectrum of {len(nodes):,} probed nodes")
+def require_matrices(count: int, nodes: Indices) -> None:
+    """Raise ``InputError`` unless so many matrices among ``nodes`` fit in memory."""
+    require_memory(8 * count * len(nodes) ** 2, f"the moments of {len(nodes):,} probed nodes")

@@ -1,0 +1,150 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from netsim import InputError, Needs
+from netsim.recording import Recording
+from netsim_plugins.signals.autoregression.bands import LARGEST_LAG, graded_bands, mode_spectra
+
+
+def drawn(made, nodes, lag, **settings):
+    """Covariances that are known not to have come from the path."""
+    with Recording() as recording:
+        found = made.measure(nodes, lag, sampler="moments", **settings)
+    assert recording.figures == {"moments_drawn": 1}
+    return found
+
+
+@pytest.mark.parametrize("rho", [0, 0.1, 0.5, 0.9, 0.999, 0.999999])
+def test_graded_bands_integrate_every_mode(rho):
+    frequencies, shares = graded_bands(rho, 1e-6)
+    modes, lags = np.tanh(np.linspace(-1, 1, 101) * np.arctanh(rho)), np.arange(17)[:, None]
+    spectra, waves = mode_spectra(modes, frequencies), shares * np.cos(lags * frequencies)
+    variances = 1 / (1 - modes**2)
+    assert np.abs(waves @ spectra / variances - modes**lags)[: LARGEST_LAG + 1].max() < 3e-6
+    # The variances of sample covariances are made of these sums.
+    sums = modes**lags * (lags + (1 + modes**2) * variances) * variances**2
+    assert np.abs((waves @ spectra**2 - sums) / sums[0]).max() < 0.03
+    assert len(shares) < 70
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        ("undirected", 10, 0.5),
+        ("undirected", 30, 0.999),
+        ("undirected", 300, 0.5),
+        ("undirected", 600, 0.9),
+        ("directed", 30, 0.9),
+        ("chain", 40, 0),
+        ("chain", 40, 0.5),
+        ("amplifier", 12, 0.5),
+    ],
+)
+def test_a_draw_is_unbiased_even_at_a_trillion_samples(system, case):
+    made, nodes, samples = system(*case), np.linspace(0, case[1] - 1, 6, dtype=int), 1e12
+    true = made.covariances(nodes, 3000)
+    power = 2 * np.square(true.diagonal(axis1=1, axis2=2)).sum(axis=0)
+    errors = np.sqrt(2 * np.sqrt(np.outer(power, power)) / samples)  # A bound on each one.
+    found = drawn(made, nodes, LARGEST_LAG, samples=samples)
+    assert np.abs((found - true[: LARGEST_LAG + 1]) / errors).max() < 4
+
+
+def bartlett(true, entries):
+    """``T`` times the covariance of these ``(lag, row, column)`` of the sample covariances."""
+    both = np.concatenate([true[:0:-1].mT, true])
+
+    def term(a, b, c, d, shift):
+        return np.roll(both[:, a, b], -shift) @ both[:, c, d]
+
+    return np.array(
+        [
+            [term(a, c, b, d, i - j) + term(a, d, b, c, i + j) for j, c, d in entries]
+            for i, a, b in entries
+        ]
+    )
+
+
+@pytest.mark.parametrize("sampler", ["path", "moments"])
+@pytest.mark.parametrize(
+    ("case", "noise"),
+    [
+        (("undirected", 6, 0.5), 0),
+        (("undirected", 6, 0.95), 0),
+        (("chain", 8, 0.3), 0),
+        (("chain", 4, 0.3), 1.5),
+    ],
+)
+def test_both_samplers_have_bartletts_mean_and_covariance(system, case, noise, sampler):
+    made, nodes, samples, draws = system(*case), np.array([1, 2]), 10_000, 400
+    entries = [
+        (0, 0, 0),
+        (0, 0, 1),
+        (1, 0, 1),
+        (1, 1, 0),
+        (1, 1, 1),
+        (3, 1, 0),
+        (8, 0, 1),
+        (8, 1, 0),
+    ]
+    true, at = made.covariances(nodes, 400), tuple(zip(*entries, strict=True))
+    true[0] += noise**2 * np.eye(2)
+    measure = drawn if sampler == "moments" else system.measure
+    found = [
+        measure(made, nodes, 8, samples=samples, seed=s, noise=noise)[at] for s in range(draws)
+    ]
+    root = np.linalg.cholesky(bartlett(true, entries) / samples)
+    white = np.linalg.solve(root, (found - true[at]).T)
+    assert np.abs(white.mean(axis=1)).max() < 4 / np.sqrt(draws)
+    errors = np.sqrt((1 + np.eye(len(entries))) / draws)
+    assert np.abs((np.cov(white) - np.eye(len(entries))) / errors).max() < 4
+
+
+@pytest.mark.parametrize(
+    ("case", "samples"),
+    [
+        (("undirected", 16, 0.5), 5000),
+        (("undirected", 16, 0.9), 4500),
+        (("chain", 12, 0.9), 12_000),
+    ],
+)
+def test_both_samplers_recover_edges_alike(system, case, samples):
+    made, nodes, draws = system(*case), np.arange(10), 150
+    weights = made.matrix[np.ix_(nodes, nodes)]
+    joined, pairs = weights > 0, ~np.eye(10, dtype=bool)
+
+    def gaps(measure, seeds):
+        found = np.array([measure(made, nodes, 1, samples=samples, seed=s) for s in seeds])
+        granger = found[:, 1] @ np.linalg.inv(found[:, 0])
+        return granger[:, joined & pairs].min(axis=1) - granger[:, ~joined & pairs].max(axis=1)
+
+    path, moments = gaps(system.measure, range(draws)), gaps(drawn, range(draws, 2 * draws))
+    assert stats.ks_2samp(path, moments).pvalue > 0.001
+    rates = (path > 0).mean(), (moments > 0).mean()
+    assert abs(rates[0] - rates[1]) <= 4 * np.sqrt(
+        2 * np.mean(rates) * (1 - np.mean(rates)) / draws
+    )
+
+
+def test_a_draw_does_not_depend_on_the_lag_that_is_read(system):
+    made, nodes = system("directed", 10, 0.5), np.arange(4)
+    assert (drawn(made, nodes, 1) == drawn(made, nodes, LARGEST_LAG)[:2]).all()
+
+
+@pytest.mark.parametrize(
+    ("case", "samples"),
+    [(("undirected", 60, 0.5), 1000), (("chain", 60, 0.5), 5000), (("amplifier", 30, 0.2), 10**5)],
+)
+def test_where_the_approximation_fails_the_path_is_simulated(system, case, samples):
+    made, nodes = system(*case), np.arange(case[1])
+    with Recording() as recording:
+        found = made.measure(nodes, 1, samples=samples, sampler="moments")
+    assert recording.figures == {"moments_drawn": 0}
+    assert (found == made.measure(nodes, 1, samples=samples)).all()
+
+
+def test_the_series_and_long_lags_are_refused_with_the_way_out(system):
+    observation = system("undirected", 6, 0.5).observe([0, 1], sampler="moments")
+    assert 'set sampler = "path"' in observation.lacks(Needs(series=True))
+    with pytest.raises(InputError, match=r'up to lag 8.*set sampler = "path"'):
+        observation.covariance(9)
