@@ -1,0 +1,1 @@
+"""Running the estimators on measured series."""

@@ -1,0 +1,50 @@
+"""Whether known inputs explain a series any better than unrelated ones would."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from netsim.values.arrays import Floats
+
+_SHIFTS = 199
+_BATCH_CELLS = 2**24
+
+
+class Explained(NamedTuple):
+    """The share of the variance that the inputs explain, as they are and shifted in time."""
+
+    share: float
+    chance: float
+    p_value: float
+
+    @property
+    def doubt(self) -> str | None:
+        """What a reader of a ranking that rests on these inputs must be told."""
+        figures = (
+            f"the inputs explain {self.share:.1%} of the variance, and {self.chance:.1%} "
+            f"when shifted in time (p = {self.p_value:.2g})"
+        )
+        if self.p_value > 0.05:
+            return f"{figures}: a ranking that rests on them is no better than chance"
+        if self.share < 2 * self.chance:
+            return f"{figures}: most of that is chance, so a ranking that rests on them is fragile"
+        return None
+
+
+def explained(series: Floats, inputs: Floats) -> Explained:
+    """Regress the series on the inputs, and on circular shifts of them.
+
+    A shift keeps the inputs' own memory and breaks their tie to the series. The shifts are evenly
+    spaced, so the answer needs no seed.
+    """
+    deviations = np.nan_to_num(series - np.nanmean(series, axis=0), copy=False)
+    standard = (inputs - inputs.mean(axis=0)) / inputs.std(axis=0)
+    basis, sizes, _ = np.linalg.svd(standard, full_matrices=False)
+    basis = basis[:, sizes > 1e-10 * sizes[0]].T
+    shifts = np.unique(np.arange(_SHIFTS + 1) * len(series) // (_SHIFTS + 1))
+    sums = []
+    for batch in np.array_split(shifts, min(len(shifts), 1 + _SHIFTS * basis.size // _BATCH_CELLS)):
+        shifted = np.concatenate([np.roll(basis, shift, axis=1) for shift in batch])
+        sums.append(np.square(shifted @ deviations).reshape(len(batch), -1).sum(axis=1))
+    shares = np.concatenate(sums) / np.vdot(deviations, deviations)
+    return Explained(shares[0], shares[1:].mean(), (shares >= shares[0] * (1 - 1e-9)).mean())

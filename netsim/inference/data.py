@@ -1,0 +1,66 @@
+"""The ``[data]`` table of a scenario."""
+
+import threading
+import warnings
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import attrs
+
+from netsim.interfaces import Component
+from netsim.parameters import parameter
+from netsim.recording import record
+from netsim.values.graph import Graph
+from netsim.values.signal import Signal
+
+_preparing = threading.Lock()
+
+
+@attrs.frozen(kw_only=True, eq=False)
+class MeasuredData(Component):
+    """Measured series, in place of a graph, a policy and a signal.
+
+    Empty, constant, repeated and text columns are named and left out. An empty cell stays missing,
+    and no lag is taken across a missing row. It records ``missing_share``; with inputs also
+    ``explained_share``, ``chance_share`` (the same for inputs shifted in time) and
+    ``chance_p_value``.
+    """
+
+    kind = "data"
+    type_name = "data"
+
+    series: Path | object = parameter(..., "File with a column for each node, a row for each time.")
+    inputs: tuple[Path | object, ...] = parameter((), "Files of known inputs, matched by date.")
+    truth: Path | object | None = parameter(
+        None, "Edge list to score against: cause first, by label or by column number from 0."
+    )
+    transform: Literal["none", "diff", "log-return"] = parameter(
+        "none", "Use the series' changes, or the changes of their logarithms. Inputs stay as given."
+    )
+    columns: tuple[str | int, ...] = parameter((), "Use only these columns; * matches any text.")
+    exclude: tuple[str | int, ...] = parameter((), "Leave out these columns, of series or inputs.")
+    start: str | int | None = parameter(None, "First date, or row number, to use.")
+    end: str | int | None = parameter(None, "Last date, or row number, to use.")
+    variable: str | None = parameter(None, "The array or sheet to read, if the file has several.")
+
+    def load(self) -> tuple[Signal, Graph | None]:
+        """The signal, and the true graph on its nodes if there is one.
+
+        The work is done once. Every call gives its warnings and figures, so each trial has them.
+        """
+        with _preparing:
+            (signal, truth, figures), notes = self._prepared
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        for name, value in figures.items():
+            record(name, value)
+        return signal, truth
+
+    @cached_property
+    def _prepared(self) -> tuple[Any, list[Any]]:
+        from netsim.inference.preparation import prepare
+
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", UserWarning)
+            return prepare(self), [each.message for each in caught]

@@ -1,0 +1,192 @@
+"""Reading measured series from a file or an object."""
+
+import os
+import re
+import unicodedata
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netsim.errors import InputError
+from netsim.readers import series_arrays as arrays
+from netsim.readers.series_dates import is_date
+from netsim.readers.series_notes import counted, listed, named, note, when
+from netsim.readers.series_numbers import numeric_table
+from netsim.readers.series_tables import read_delimited, read_workbook
+from netsim.readers.series_times import split_times
+from netsim.readers.text import content_suffix, existing_file
+
+_ARRAY_READERS = {
+    ".npy": arrays.read_numpy,
+    ".npz": arrays.read_numpy,
+    ".mat": arrays.read_matlab,
+    **dict.fromkeys((".nc", ".nc4", ".cdf", ".netcdf"), arrays.read_netcdf),
+}
+_UNREAD = (".xls", ".xlsb", ".ods", ".parquet", ".feather", ".h5", ".hdf5", ".json", ".pkl")
+_FOOTER = re.compile(r"(grand )?(totals?|sum|mean|average|source|notes?)\b.*", re.I)
+
+
+def read_series(
+    source: Any, *, variable: str | None = None, name: str | None = None
+) -> pd.DataFrame:
+    """Read series as a table of floats: a column for each, oldest row first, NaN where missing.
+
+    ``source`` is a CSV, TSV, xlsx, netCDF, ``.npy``, ``.npz`` or ``.mat`` file, or a pandas, xarray
+    or numpy object. ``variable`` picks an array or a sheet where there are several, and ``name`` is
+    what messages call the source. Dates or row numbers become the index; for stacked recordings it
+    is (recording, time). Whatever is left out is named in a ``NetsimWarning``.
+    """
+    if isinstance(source, str | os.PathLike):
+        path = existing_file(Path(source))
+        name = name or path.name
+        raw, decimal = _from_file(path, variable)
+    else:
+        name = name or "the series"
+        raw, decimal = _flat(_from_object(source, variable, name)), "."
+    return _series(raw, decimal, name)
+
+
+def _from_file(path: Path, variable: str | None) -> tuple[pd.DataFrame, str]:
+    suffix = content_suffix(path)
+    if suffix in _ARRAY_READERS:
+        return _flat(_ARRAY_READERS[suffix](path, variable)), "."
+    if suffix in _UNREAD:
+        raise InputError(f"{path.name}: {suffix} files are not read; save it as .csv or .xlsx")
+    if suffix in (".xlsx", ".xlsm"):
+        table, decimal = read_workbook(path, variable)
+    else:
+        arrays.refuse_variable(variable, path.name)
+        table, decimal = read_delimited(path)
+    return _trimmed(table, path.name), decimal
+
+
+def _from_object(source: Any, variable: str | None, name: str) -> pd.DataFrame:
+    if hasattr(source, "dims"):
+        return arrays.xarray_table(source, variable, name)
+    arrays.refuse_variable(variable, name)
+    if isinstance(source, pd.DataFrame | pd.Series):
+        return pd.DataFrame(source)
+    return arrays.array_table(source, name)
+
+
+def _flat(table: pd.DataFrame) -> pd.DataFrame:
+    """The table as a file would hold it: one row of labels, and any index among the columns."""
+    labels = table.columns
+    levels = [labels.get_level_values(k) for k in range(labels.nlevels)]
+    levels = [level for level in levels if level.nunique() > 1] or levels[-1:]
+    words = ((x.decode() if isinstance(x, bytes) else when(x) for x in level) for level in levels)
+    table = table.set_axis([" ".join(each) for each in zip(*words, strict=True)], axis=1)
+    if not isinstance(table.index, pd.RangeIndex):
+        index = table.index.to_timestamp() if hasattr(table.index, "to_timestamp") else table.index
+        times = index.to_frame(index=False).set_axis([str(x or "") for x in index.names], axis=1)
+        return pd.concat([times, table.reset_index(drop=True)], axis=1)
+    return table.reset_index(drop=True)
+
+
+def _trimmed(table: pd.DataFrame, name: str) -> pd.DataFrame:
+    """The table without comments, a footer, blank rows around it and unheaded blank columns."""
+    if len(table.columns) and table.dtypes.iloc[0].kind not in "biufM":
+        comment = table.iloc[:, 0].astype("string").str.match(r"#\s|```|\s+$", na=False)
+        comment &= (
+            table[comment].iloc[:, 1:].isna().all(axis=1).reindex(table.index, fill_value=False)
+        )
+        table = table[~comment] if comment.any() else table
+    first, last = 0, len(table)
+    while last and (not (cells := table.iloc[last - 1].dropna()).size or _is_footer(cells)):
+        if cells.size:
+            note(f"{name}: left out the row below the table that begins {str(cells.iloc[0])!r}")
+        last -= 1
+    while first < last and table.iloc[first].isna().all():
+        first += 1
+    blank = [k for k, x in enumerate(table.columns) if not x and table.iloc[:, k].isna().all()]
+    table = table.iloc[first:last]
+    return table.iloc[:, np.delete(np.arange(table.shape[1]), blank)] if blank else table
+
+
+def _is_footer(cells: pd.Series) -> bool:
+    return any(isinstance(cell, str) and _FOOTER.fullmatch(cell.strip()) for cell in cells.iloc[:1])
+
+
+def _series(raw: pd.DataFrame, decimal: str, name: str) -> pd.DataFrame:
+    if raw.empty:
+        raise InputError(f"{name} has no rows of numbers")
+    raw = _time_down(raw, name)
+    raw = raw.set_axis([unicodedata.normalize("NFC", label.strip()) for label in raw], axis=1)
+    times, others = split_times(raw, decimal, name)
+    table = raw.iloc[:, others]
+    table = numeric_table(table.set_axis(_distinct(list(table), name), axis=1), decimal, name)
+    if table.empty:
+        raise InputError(f"{name} has no column of numbers, besides any that tells the time")
+    if times is None:
+        return table.reset_index(drop=True)
+    return _in_time_order(_timed_rows(table, times, raw, name), name)
+
+
+def _time_down(raw: pd.DataFrame, name: str) -> pd.DataFrame:
+    """Turn a table that has a row for each series and dates across the top."""
+    dated = np.array([is_date(x) or bool(re.fullmatch(r"(19|20)\d\d", x)) for x in raw.columns])
+    worded = np.array([dtype.kind == "O" for dtype in raw.dtypes])
+    names = raw.iloc[:, (worded & ~dated).argmax()].astype(str)
+    headed = (worded & ~dated).any() and not any(map(is_date, names.iloc[:3]))
+    if dated.sum() < 3 or dated.mean() < 0.7 or not (headed or all(map(is_date, raw.columns))):
+        return raw
+    note(f"{name} has its dates across the top, so each row is taken for a series")
+    turned = raw.loc[:, dated].set_axis(names if headed else raw.index).T
+    return _flat(turned.rename_axis("date"))
+
+
+def _distinct(labels: list[str], name: str) -> list[str]:
+    """Give a name to each column that has none, or that shares one."""
+    seen: Counter[str] = Counter()
+    taken, distinct = set(labels), []
+    for position, given in enumerate(labels):
+        label = base = given or f"column {position}"
+        while seen[label] or (label != given and label in taken):
+            seen[base] += 1
+            label = f"{base} ({seen[base]})"
+        seen[label] += 1
+        distinct.append(label)
+    if renamed := [f"{a!r} as {b!r}" for a, b in zip(labels, distinct, strict=True) if a != b]:
+        note(f"{name}: repeated or empty column names are read {listed(renamed)}")
+    return distinct
+
+
+def _timed_rows(table: pd.DataFrame, times: pd.Index, raw: pd.DataFrame, name: str) -> pd.DataFrame:
+    """The rows that have a time. One that has values and no time is a footer, or else a fault."""
+    timed = times.get_level_values(-1).notna()
+    if timed.all():
+        return table.set_axis(times)
+    stray = np.flatnonzero(~timed & table.notna().any(axis=1))
+    if stray.size:
+        cells = raw.iloc[stray[0]].dropna().astype(str)
+        begins = ", ".join(cells.iloc[:3])[:60]
+        if stray.size > 3 or timed[stray[0] :].any() or any(map(is_date, cells)):
+            raise InputError(
+                f"{name}: row {raw.index[stray[0]] + 1:,} of the data, which begins {begins!r}, "
+                "has no valid date or time; correct it, or delete the row"
+            )
+        note(f"{name}: left out {counted(stray.size, 'row')} below the table, from {begins!r}")
+    return table.set_axis(times)[timed]
+
+
+def _in_time_order(table: pd.DataFrame, name: str) -> pd.DataFrame:
+    if table.index.has_duplicates:
+        copies = table.index.duplicated()
+        copies &= pd.concat([table.index.to_frame(), table], axis=1, ignore_index=True).duplicated()
+        if (clash := table.index[~copies].duplicated()).any():
+            time = table.index.get_level_values(-1)[~copies][clash.argmax()]
+            raise InputError(
+                f"{name} has different rows for {when(time)}; it needs one row for each time and "
+                "one column for each series (pivot a long table; give local times their UTC offset)"
+            )
+        times = table.index.get_level_values(-1)[copies]
+        note(f"{name}: left out rows that repeat an earlier one: {named(map(when, times))}")
+        table = table[~np.asarray(copies)]
+    if table.index.is_monotonic_increasing:
+        return table
+    if not table.index.is_monotonic_decreasing:
+        note(f"{name}: the rows were out of order, and are sorted by time")
+    return table.sort_index()
