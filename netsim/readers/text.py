@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import re
 import threading
 import warnings
 import zipfile
@@ -57,8 +58,9 @@ def content_suffix(path: Path) -> str:
 
 
 def _only_member(archive: zipfile.ZipFile, path: Path) -> str:
-    # macOS adds a folder of metadata to every archive that it makes.
-    names = [n for n in archive.namelist() if not n.endswith("/") and not n.startswith("__MACOSX/")]
+    # macOS adds a folder of metadata to its archives, and Network Repository a readme.html.
+    beside = re.compile(r"(?i)/$|^__MACOSX/|(^|/)(readme[^/]*|\.DS_Store)$")
+    names = [name for name in archive.namelist() if not beside.search(name)]
     if len(names) != 1:
         found = f"{len(names)} files ({', '.join(names[:5])})" if names else "no file"
         raise InputError(f"{path.name} holds {found}: unpack it, and name the one to read")

@@ -1,0 +1,139 @@
+"""Where an edge list starts, and what its columns are."""
+
+import re
+
+import attrs
+
+from netsim.errors import InputError
+from netsim.readers.graph_table import GraphTable, Row, is_number, too_wide
+
+_ENDS = [
+    ("source", "target"),
+    ("from", "to"),
+    ("cause", "effect"),
+    ("source", "destination"),
+    ("source", "dest"),
+    ("src", "dst"),
+    ("src", "dest"),
+    ("src", "trg"),
+    ("src", "tgt"),
+    ("origin", "destination"),
+    ("origin", "dest"),
+    ("sender", "receiver"),
+    ("sender", "recipient"),
+    ("start", "end"),
+    ("parent", "child"),
+    ("regulator", "target"),
+    ("ego", "alter"),
+]
+_WEIGHTS = ("weight", "weights", "value", "w")
+_NOT_ENDS = ("", "id", "index", "edge", "edgeid", "no", "time", "timestamp", "date", "year")
+_HEADER_WORD = re.compile(r"(?i)(^|[\W_])(node|vertex|id|name|source|target|from|to)s?([\W_]|$)")
+
+
+@attrs.frozen
+class Layout:
+    """The first edge's row, the number of columns, the header's names, and the two ends."""
+
+    first: Row
+    width: int
+    names: list[str]
+    source: int = 0
+    target: int = 1
+
+    @property
+    def further(self) -> list[int]:
+        return [each for each in range(self.width) if each not in (self.source, self.target)]
+
+    def column(self, *names: str) -> int | None:
+        """The further column with the earliest of these names."""
+        found = {_plain(self.names[each]): each for each in self.further if self.names}
+        return next((found[name] for name in names if name in found), None)
+
+    @property
+    def weight(self) -> int | None:
+        return self.column(*_WEIGHTS)
+
+
+def find_layout(table: GraphTable) -> Layout:
+    """Look past any title for a header; without one, the ends are the first two columns."""
+    rows = table.rows
+    for index, row in enumerate(rows[:20]):
+        if (ends := named_ends(row.cells)) and not _recurs(row, rows[:index] + rows[index + 1 :]):
+            return _under_header(table, index, ends)
+    start = _after_titles(rows)
+    head, body = rows[start], rows[start + 1 :]
+    if body and _is_header(head, body):
+        names = [_plain(cell) for cell in head.cells]
+        kept = [column for column, name in enumerate(names) if name not in _NOT_ENDS]
+        ends = _numbered_ends(names) or ((kept[0], kept[1]) if len(kept) > 1 else (0, 1))
+        return _under_header(table, start, ends)
+    return Layout(head, max(2, *(len(row.cells) for row in rows[start:])), [])
+
+
+def named_ends(cells: list[str]) -> tuple[int, int] | None:
+    """The columns of the source and the target, if these cells name them."""
+    names = [re.sub(r"^node|(node)?(id|name|label)?$", "", _plain(cell)) for cell in cells]
+    pairs = (pair for pair in _ENDS if set(pair) <= set(names))
+    return next(((names.index(source), names.index(target)) for source, target in pairs), None)
+
+
+def _numbered_ends(names: list[str]) -> tuple[int, int] | None:
+    """The columns of a pair such as ``gene1, gene2``, ``node_a, node_b`` or ``i, j``."""
+    for column, name in enumerate(names):
+        partner = name[:-1] + {"1": "2", "a": "b", "i": "j", "u": "v"}.get(name[-1:], "?")
+        if partner in names:
+            return column, names.index(partner)
+    return None
+
+
+def _after_titles(rows: list[Row]) -> int:
+    """The first row of the table proper: its header, if it has one."""
+    numeric = [len(row.cells) > 1 and all(map(is_number, row.cells[:2])) for row in rows]
+    start = numeric.index(True) if any(numeric) else 0
+    if start and all(numeric[start:-1]) and not any(_recurs(row, rows) for row in rows[:start]):
+        above = rows[start - 1].cells
+        return start - (len(above) == len(rows[start].cells) and not any(map(is_number, above)))
+    filled = (index for index, row in enumerate(rows) if sum(map(bool, row.cells)) > 1)
+    return next(filled, 0)
+
+
+def _is_header(head: Row, body: list[Row]) -> bool:
+    if not head.cells[0]:  # The index column that pandas and R write.
+        return True
+    if any(map(is_number, head.cells[:2])):
+        return False
+    for column, cell in enumerate(head.cells):
+        below = [row.cells[column] for row in body if column < len(row.cells)]
+        a_name = re.search(r"[^\W\d]", cell) and cell.lower() not in ("na", "nan", "inf")
+        if a_name and not is_number(cell) and below and all(map(is_number, below)):
+            return column < 2 or not _recurs(head, body)
+    stem = _plain(head.cells[0])[:-1]
+    paired = len(stem) > 1 and _numbered_ends([_plain(cell) for cell in head.cells]) == (0, 1)
+    like_labels = any(_plain(row.cells[0])[: len(stem)] == stem for row in body)
+    worded = all(_HEADER_WORD.search(cell) for cell in head.cells[:2])
+    return (paired or worded) and not like_labels and not _recurs(head, body)
+
+
+def _under_header(table: GraphTable, index: int, ends: tuple[int, int]) -> Layout:
+    names, body = table.rows[index].cells, table.rows[index + 1 :]
+    if not body:
+        raise InputError("it holds a header, and no edges")
+    # R's write.table leaves its column of row numbers out of the header.
+    if all(row.line.startswith(f'"{n}"') for n, row in enumerate(body, 1)) and all(
+        len(row.cells) == len(names) + 1 for row in body
+    ):
+        return Layout(body[0], len(names) + 1, ["", *names], ends[0] + 1, ends[1] + 1)
+    if wide := next((row for row in body if len(row.cells) > len(names)), None):
+        raise too_wide(table.line_number(wide), len(wide.cells), len(names))
+    return Layout(body[0], len(names), names, *ends)
+
+
+def _recurs(row: Row, others: list[Row]) -> bool:
+    """Whether one of the row's first two cells is a label in another row, unlike it."""
+    labels = {cell for other in others if other.cells != row.cells for cell in other.cells[:2]}
+    return any(cell in labels for cell in row.cells[:2] if cell)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())

@@ -1,0 +1,93 @@
+"""Lines and tables that look like edges, and are not."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from netsim.errors import InputError
+from netsim.memory import require_memory
+from netsim.readers.edge_header import Layout
+from netsim.readers.graph_table import GraphTable, is_number, numbers
+from netsim.values.arrays import Labels
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_ADD_HEADER = "put the header 'source target' above the edges"
+
+
+def without_size_line(
+    table: GraphTable, layout: Layout, frame: pd.DataFrame
+) -> tuple[pd.DataFrame, int | None]:
+    """Take off a first line of ``nodes edges`` or ``rows columns entries``, and give ``nodes``."""
+    cells, rest = layout.first.cells, frame.iloc[1:]
+    if len(cells) not in (2, 3) or not all(map(str.isdecimal, cells)) or rest.empty:
+        return frame, None
+    if not all(is_number(str(cell)) for cell in rest.iloc[0, :2]):
+        return frame, None
+    ends = np.concatenate([numbers(rest[0]), numbers(rest[1])])
+    *sides, edges = map(int, cells)
+    n, highest = max(sides), ends.max()
+    # Sizes cover the node numbers below them, which start at 0 or 1.
+    if not (ends.min() >= 0 and highest + (ends.min() == 0) <= n) or (ends % 1).any():
+        return frame, None
+    counts = len(rest) in (edges, 2 * edges)
+    below = {len(row.cells) for row in table.rows if row.start > layout.first.start}
+    if len(cells) == 3:
+        certain = below == {2} or (counts and sides[0] == sides[1])
+    else:
+        certain = below == {3} or (edges > n + 1 and (counts or n <= highest + 1))
+    line = f"line {table.line_number(layout.first)}, {layout.first.line.strip()!r},"
+    if not certain:
+        if len(rest) == edges:
+            raise InputError(
+                f"{line} may be an edge or the graph's size; put # before a size, or {_ADD_HEADER}"
+            )
+        return frame, None
+    if min(sides) != n:
+        raise InputError(f"{line} is the size of a matrix that is not square")
+    if not counts:
+        raise InputError(
+            f"{line} looks like the size of a graph of {edges:,} edges, but {len(rest):,} follow; "
+            f"if it is an edge, {_ADD_HEADER}"
+        )
+    require_memory(32 * n, f"{n:,} nodes")
+    rest = rest.copy()
+    rest[0], rest[1] = ends.astype(np.int64).reshape(2, -1)
+    return rest, n
+
+
+def refuse_other_tables(
+    table: GraphTable, layout: Layout, frame: pd.DataFrame, labels: Labels
+) -> None:
+    """Raise ``InputError`` if the first two cells of a line may not be the whole of its edge."""
+    measured = [label for label in labels[:200].astype(str) if is_number(label) and "." in label]
+    if len(labels) > max(10, 1.5 * len(frame)) and 3 * len(measured) > len(labels[:200]):
+        raise InputError(f"it holds measurements such as {measured[0]}, not pairs of nodes")
+    if layout.names or layout.width < 3:
+        return
+    rows = [row for row in table.rows if row.start >= layout.first.start]
+    sources = {row.cells[0] for row in rows}
+    widths = {len(row.cells) for row in rows}
+    for row in rows:
+        words = [cell for cell in row.cells[2:] if cell and not is_number(cell)]
+        uneven = len(row.cells) > min(widths) and (words or len(widths) > 2)
+        if uneven or sources.intersection(words):
+            raise InputError(
+                f"line {table.line_number(row)}, {row.line.strip()[:60]!r}, may name more than two "
+                "nodes; give one edge a line, with quotation marks around a label that holds the "
+                "separator, or name the columns in a header"
+            )
+
+
+def refuse_flags(layout: Layout, frame: pd.DataFrame) -> None:
+    """Gold standards, such as DREAM's, list absent edges too, with a 0 after them."""
+    if layout.names or layout.width != 3 or frame[2].dtype.kind not in "iuf":
+        return
+    if frame[2].isin((0, 1)).all() and frame[2].nunique() == 2:
+        raise InputError(
+            "its third column holds only 0 and 1; name it in a header: 'weight' if a line with 0 "
+            "is no edge, or anything else, such as 'delay', if every line is an edge"
+        )
