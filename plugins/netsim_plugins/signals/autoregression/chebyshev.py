@@ -41,7 +41,7 @@ def unit_columns(n: int, nodes: Indices) -> Floats:
 
 def column_groups(n: int, count: int) -> list[slice]:
     """Split ``count`` columns of length ``n`` into groups that stay in the processor's cache."""
-    width = max(32, 32_000 // n)
+    width = max(16, 32_000 // n)
     return [slice(start, start + width) for start in range(0, count, width)]
 
 

@@ -1,54 +1,91 @@
 """How long the recursion ``y_t = A y_{t−1} + x_t`` remembers."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from netsim import InputError, Operator
+from netsim import Floats, InputError, Operator, require_memory
+from netsim_plugins.signals.autoregression.chebyshev import product_cost
 
 _PROBES = 8
 _LARGEST_VARIANCE = 1e15
 
 
 class Memory(NamedTuple):
-    """After ``steps``, ``‖A^k‖ · variance`` is below ``tolerance``."""
+    """After ``steps``, ``‖A^k‖ · variance`` is down to about ``tolerance``."""
 
-    steps: float
-    """``inf`` if there are so many that dense algebra is cheaper than taking them."""
+    steps: int
     variance: float
     """About the largest variance of a node in steady state."""
     tolerance: float
+    covariance: Floats | None = None
+    """``R_0``, if it was found on the way."""
 
 
 def memory_of(operator: Operator, tolerance: float) -> Memory:
-    """Measure a stable operator's memory."""
-    rho, most_steps = operator.spectral_radius, max(10_000, operator.n**2 // 10)
-    variance = 1 / (1 - rho**2)
-    steps: float = math.ceil(math.log(tolerance / variance) / math.log(rho)) if rho else 1
-    if steps <= most_steps and not operator.symmetric:
-        steps, variance = _follow_impulses(operator, tolerance, most_steps)
-    return Memory(steps if steps <= most_steps else math.inf, variance, tolerance)
-
-
-def _follow_impulses(operator: Operator, tolerance: float, most_steps: int) -> tuple[float, float]:
-    """Estimate the Frobenius norm of each ``A^k`` from its effect on a few random vectors.
+    """Measure a stable operator's memory.
 
     ``‖A^k‖`` is ``ρ^k`` only for a normal matrix. Along a directed chain an impulse outlives that
     by the length of the chain, and it may grow on the way.
     """
-    matrix, mean = operator.sparse, np.full(_PROBES, 1 / _PROBES)
+    rho = operator.spectral_radius
+    variance = 1 / (1 - rho**2)
+    steps = math.ceil(math.log(tolerance / variance) / math.log(rho)) if rho else 1
+    if operator.symmetric:
+        return Memory(steps, variance, tolerance)
+    if steps * product_cost(operator, _PROBES) < doubling_cost(operator, steps):
+        return _follow_impulses(operator, tolerance)
+    return _square_repeatedly(operator, tolerance)
+
+
+def doubling_cost(operator: Operator, steps: int) -> float:
+    """The flops that ``doublings`` takes to cover so many steps."""
+    return (6 * operator.n**3 + 3e5) * math.log2(steps + 1)
+
+
+def doublings(operator: Operator) -> Iterator[tuple[Floats, Floats]]:
+    """Smith's iteration: ``A^m`` and ``Σ_{k<m} A^k (Aᵀ)^k``, for ``m = 1, 2, 4, …``."""
+    require_memory(80 * operator.n**2, f"so slow a directed system on {operator.n:,} nodes")
+    power, total = operator.sparse.toarray(), np.eye(operator.n)
+    while True:
+        yield power, total
+        total = total + power @ total @ power.T
+        power = power @ power
+
+
+def _follow_impulses(operator: Operator, tolerance: float) -> Memory:
+    """Estimate the Frobenius norm of each ``A^k`` from its effect on a few random vectors."""
     impulses = np.random.default_rng(0).standard_normal((operator.n, _PROBES))
-    variances, largest = np.ones(operator.n), 1.0
-    for step in range(1, most_steps + 1):
-        impulses = matrix @ impulses
+    variances, mean, steps = np.ones(operator.n), np.full(_PROBES, 1 / _PROBES), 0
+    while True:
+        impulses, steps = operator.sparse @ impulses, steps + 1
         energy = np.square(impulses) @ mean
         variances += energy
-        if (largest := variances.max()) > _LARGEST_VARIANCE:
-            raise InputError(
-                f"the operator is stable, but amplifies the noise to a variance above "
-                f"{_LARGEST_VARIANCE:.0e}, at which the covariances lose it in rounding"
-            )
-        if math.sqrt(energy.sum()) * largest <= tolerance:
-            return step, largest
-    return math.inf, largest
+        if math.sqrt(energy.sum()) * (variance := _largest(variances)) <= tolerance:
+            return Memory(steps, variance, tolerance)
+
+
+def _square_repeatedly(operator: Operator, tolerance: float) -> Memory:
+    """Double the steps until they are enough, then see which eighth of the last doubling was."""
+    recent: list[Floats] = []
+    for doubled, (power, total) in enumerate(doublings(operator)):
+        variance, steps = _largest(total.diagonal()), 2**doubled
+        if np.linalg.norm(power) * variance <= tolerance:
+            break
+        recent = [*recent[-3:], power]
+    if len(recent) == 4:
+        power, stride, steps = recent[-1], steps // 16, steps // 2
+        while np.linalg.norm(power) * variance > tolerance:
+            power, steps = power @ recent[0], steps + stride
+    return Memory(steps, variance, tolerance, total)
+
+
+def _largest(variances: Floats) -> float:
+    if not (largest := float(variances.max())) <= _LARGEST_VARIANCE:
+        raise InputError(
+            "the operator is stable, but amplifies the noise to a variance above "
+            f"{_LARGEST_VARIANCE:.0e}, at which the covariances lose it in rounding"
+        )
+    return largest

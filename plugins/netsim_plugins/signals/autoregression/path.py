@@ -31,14 +31,13 @@ def steady_path(
 ) -> Iterator[Floats]:
     """``samples`` steps in steady state, as ``time × nodes`` blocks."""
     start: Floats = np.zeros(operator.n)
-    if math.isfinite(memory.steps):
-        skipped = int(memory.steps)
-    else:
+    skipped = memory.steps
+    if skipped > max(_FAST_MODES_STEPS, operator.n**2 // 10):
         # Modes too slow to wait for are sums of so many innovations that they are Gaussian.
-        steady = dense_steady_columns(operator, np.arange(operator.n))
-        start = np.linalg.cholesky(steady) @ rng.standard_normal(operator.n)
+        steady = dense_steady_columns(operator, memory, np.arange(operator.n))
+        start = rng.multivariate_normal(start, steady, check_valid="ignore", method="eigh")
         skipped = _FAST_MODES_STEPS
-    single = memory.variance <= _SINGLE_PRECISION_VARIANCE and math.isfinite(memory.steps)
+    single = memory.variance <= _SINGLE_PRECISION_VARIANCE
     lanes = Lanes(operator.sparse, nodes, np.float32 if single else np.float64)
     # Longer lanes make the free responses a smaller part of the work, and the blocks larger.
     longest = max(32, min(_BLOCK_VALUES // (lanes.count * operator.n), 1024))

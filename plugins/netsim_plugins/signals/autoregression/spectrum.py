@@ -25,17 +25,17 @@ from netsim_plugins.signals.autoregression.chebyshev import (
 from netsim_plugins.signals.autoregression.memory import Memory
 from netsim_plugins.signals.autoregression.steady_state import true_covariances
 
-# Past this variance, rounding can cost a directed spectrum its smallest eigenvalues.
-_LARGEST_VARIANCE = 1e8
+# The spectrum peaks at about variance × steps. Past this, rounding costs it its low eigenvalues.
+_LARGEST_PEAK = 1e13
 
 
 def bands_for(operator: Operator, memory: Memory) -> Bands | None:
     """Bands that are fine enough for this operator, unless it is beyond their reach."""
+    if memory.variance * memory.steps > _LARGEST_PEAK:
+        return None
     if operator.symmetric:
         return graded_bands(operator.spectral_radius, memory.tolerance)
-    if math.isinf(memory.steps) or memory.variance > _LARGEST_VARIANCE:
-        return None
-    return even_bands(int(memory.steps))
+    return even_bands(memory.steps)
 
 
 def spectra(operator: Operator, memory: Memory, nodes: Indices, bands: Bands) -> NDArray[Any]:
@@ -83,7 +83,7 @@ def _from_covariances(
 ) -> NDArray[Any]:
     """``Σ R_j e^{−ijω}`` over all ``j``, at the middles of ``count`` equal bands."""
     require_matrices(12 * count, nodes)
-    covariances = true_covariances(operator, memory, nodes, int(memory.steps))
+    covariances = true_covariances(operator, memory, nodes, memory.steps)
     covariances[0] /= 2
     half_band = np.exp(-0.5j * np.pi * np.arange(len(covariances)) / count)
     causal = np.fft.fft(covariances * half_band[:, None, None], 2 * count, axis=0)[:count]

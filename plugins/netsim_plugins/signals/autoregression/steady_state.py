@@ -16,7 +16,7 @@ from netsim_plugins.signals.autoregression.chebyshev import (
     product_cost,
     unit_columns,
 )
-from netsim_plugins.signals.autoregression.memory import Memory
+from netsim_plugins.signals.autoregression.memory import Memory, doubling_cost, doublings
 
 _ROUNDING = 1e-16
 
@@ -25,12 +25,11 @@ def true_covariances(operator: Operator, memory: Memory, nodes: Indices, lag: in
     """``R_0 … R_lag`` among ``nodes``, stacked."""
     covariances = np.empty((lag + 1, len(nodes), len(nodes)))
     for group, columns in _steady_columns(operator, memory, nodes):
-        covariances[0][:, group] = columns[nodes]
+        covariances[0][:, group] = columns.take(nodes, axis=0)
         for later in covariances[1:]:
             columns = operator.sparse @ columns
-            later[:, group] = columns[nodes]
-    for index, row in enumerate(covariances[0]):  # Symmetric to the last bit, with no copy.
-        row[:index] = covariances[0, :index, index]
+            later[:, group] = columns.take(nodes, axis=0)
+    _mirror(covariances[0])  # Rounding leaves it not quite symmetric.
     return covariances
 
 
@@ -38,20 +37,20 @@ def _steady_columns(
     operator: Operator, memory: Memory, nodes: Indices
 ) -> Iterator[tuple[slice, Floats]]:
     """The columns ``nodes`` of ``R_0``, a group at a time, by the cheapest way."""
-    n, rho = operator.n, operator.spectral_radius
+    n, rho, steps = operator.n, operator.spectral_radius, memory.steps
     groups, step = column_groups(n, len(nodes)), product_cost(operator, len(nodes))
     if operator.symmetric:
         degree = math.ceil(math.log(_ROUNDING) / math.log(convergence(rho))) if rho else 0
-        if degree * step < n**2 * (n + 2 * len(nodes) + 500):
+        if degree * step < n**2 * (n + min(2 * len(nodes), n) + 500):
             matrix = doubled(operator)
             return ((g, _chebyshev_series(matrix, rho, degree, nodes[g])) for g in groups)
-    elif 2 * memory.steps * step < 6 * n**3 * math.log2(memory.steps + 1):
-        require_memory(8 * n * 32 * memory.steps, f"the true covariances of {n:,} nodes")
-        matrix, steps = operator.sparse, int(memory.steps)
+    elif memory.covariance is None and 2 * steps * step < doubling_cost(operator, steps):
+        matrix = operator.sparse
+        require_memory(8 * n * groups[0].stop * steps, f"the true covariances of {n:,} nodes")
         transpose = matrix.T.tocsr()
         return ((g, _power_series(matrix, transpose, steps, nodes[g])) for g in groups)
-    columns = dense_steady_columns(operator, nodes)
-    return ((group, columns[:, group]) for group in groups)
+    columns = dense_steady_columns(operator, memory, nodes)
+    return iter([(slice(None), columns)])
 
 
 def _chebyshev_series(matrix: sparse.csr_array, rho: float, degree: int, nodes: Indices) -> Floats:
@@ -77,19 +76,29 @@ def _power_series(
     return total
 
 
-def dense_steady_columns(operator: Operator, nodes: Indices) -> Floats:
+def dense_steady_columns(operator: Operator, memory: Memory, nodes: Indices) -> Floats:
     """The columns ``nodes`` of ``R_0``, at a cost that hardly depends on ρ."""
-    from scipy.linalg import cho_factor, cho_solve
+    if memory.covariance is not None:
+        return memory.covariance.take(nodes, axis=1)
+    if not operator.symmetric:
+        sums = (total for power, total in doublings(operator) if np.vdot(power, power) < _ROUNDING)
+        return next(sums).take(nodes, axis=1)
+    from scipy.linalg import cho_factor, cho_solve, lapack
 
-    n = operator.n
+    n, matrix = operator.n, operator.sparse
     require_memory(40 * n**2, f"the steady state of so slow a system on {n:,} nodes")
-    power = operator.sparse.toarray()
-    if operator.symmetric:
-        square = (operator.sparse if product_cost(operator, n) < 2 * n**3 else power) @ power
-        factor = cho_factor(np.eye(n) - square, overwrite_a=True, check_finite=False)
-        return cho_solve(factor, unit_columns(n, nodes), check_finite=False)
-    total = np.eye(n)
-    while np.vdot(power, power) > _ROUNDING:  # Smith's iteration doubles the terms summed.
-        total += power @ total @ power.T
-        power = power @ power
-    return total[:, nodes]
+    dense = matrix.toarray()
+    system = (matrix if product_cost(operator, n) < 2 * n**3 else dense) @ np.negative(dense)
+    system.flat[:: n + 1] += 1
+    factor = cho_factor(system.T, overwrite_a=True, check_finite=False)
+    if 2 * len(nodes) < n:
+        return np.ascontiguousarray(cho_solve(factor, unit_columns(n, nodes), check_finite=False))
+    inverse, _ = lapack.dpotri(factor[0], overwrite_c=True)
+    return _mirror(inverse).T.take(nodes, axis=1)
+
+
+def _mirror(matrix: Floats) -> Floats:
+    """Copy the upper triangle onto the lower, in place."""
+    for index, row in enumerate(matrix):
+        row[:index] = matrix[:index, index]
+    return matrix

@@ -133,7 +133,7 @@ def test_a_draw_does_not_depend_on_the_lag_that_is_read(system):
 
 @pytest.mark.parametrize(
     ("case", "samples"),
-    [(("undirected", 60, 0.5), 1000), (("chain", 60, 0.5), 5000), (("amplifier", 30, 0.2), 10**5)],
+    [(("undirected", 60, 0.5), 1000), (("chain", 60, 0.5), 5000), (("amplifier", 36, 0.2), 10**5)],
 )
 def test_where_the_approximation_fails_the_path_is_simulated(system, case, samples):
     made, nodes = system(*case), np.arange(case[1])

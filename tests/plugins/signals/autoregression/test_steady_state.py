@@ -14,6 +14,7 @@ from netsim_plugins.signals.var import Var
     "case",
     [
         ("undirected", 8, 0.5),
+        ("undirected", 30, 0.5),
         ("undirected", 30, 0.99999),
         ("undirected", 300, 0.3),
         ("directed", 8, 0.5),
@@ -31,6 +32,12 @@ def test_true_covariances_match_scipys_lyapunov_solver(system, case):
     assert np.abs(found - expected).max() < 1e-13 / (1 - case[2]) * expected.max()
     assert (found[0] == found[0].T).all()
     assert (made.measure(nodes, 1, samples=np.inf) == found[:2]).all()
+
+
+def test_every_node_of_a_directed_graph_can_be_probed(system):
+    made, nodes = system("directed", 200, 0.7), np.arange(200)
+    found = made.measure(nodes, 1, samples=np.inf)
+    np.testing.assert_allclose(found, made.covariances(nodes, 1), rtol=0, atol=1e-13)
 
 
 def test_an_operator_need_not_be_formed(system):
