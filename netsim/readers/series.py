@@ -128,11 +128,13 @@ def _series(raw: pd.DataFrame, decimal: str, name: str) -> pd.DataFrame:
 def _time_down(raw: pd.DataFrame, name: str) -> pd.DataFrame:
     """Turn a table that has a row for each series and dates across the top."""
     dated = np.array([is_date(x) or bool(re.fullmatch(r"(19|20)\d\d", x)) for x in raw.columns])
-    worded = np.array([dtype.kind == "O" for dtype in raw.dtypes])
-    names = raw.iloc[:, (worded & ~dated).argmax()].astype(str)
-    headed = (worded & ~dated).any() and not any(map(is_date, names.iloc[:3]))
-    if dated.sum() < 3 or dated.mean() < 0.7 or not (headed or all(map(is_date, raw.columns))):
+    if dated.sum() < 3 or dated.mean() < 0.7:
         return raw
+    worded = ~dated & [dtype.kind == "O" for dtype in raw.dtypes]
+    names = raw.iloc[:, worded.argmax()].map(str)
+    headed = worded.any() and not any(map(is_date, names.iloc[:3]))
+    if not (headed or all(map(is_date, raw.columns))):
+        return raw  # Series with names such as 2001.
     note(f"{name} has its dates across the top, so each row is taken for a series")
     turned = raw.loc[:, dated].set_axis(names if headed else raw.index).T
     return _flat(turned.rename_axis("date"))

@@ -116,7 +116,7 @@ def numeric_table(raw: pd.DataFrame, decimal: str, name: str) -> pd.DataFrame:
         where = listed(map(repr, table.columns[infinite.any(axis=0)]))
         note(f"{name}: {counted(infinite.sum(), 'infinite value')} taken as missing, in {where}")
         values = np.where(infinite, np.nan, values)
-    return pd.DataFrame(values, table.index, table.columns, copy=False)
+    return pd.DataFrame(values, table.index, table.columns, copy=not values.flags.writeable)
 
 
 def _one_word(text: pd.Series, values: Floats) -> bool:

@@ -93,7 +93,7 @@ def _sample(rows: list[Row], width: int) -> list[str]:
 
 
 def _check_widths(text: IO[str], separator: str | None, skip: int, labels: Row, name: str) -> None:
-    """A row with cells too many, or with some lost from its middle, puts values under wrong names."""
+    """A cell too many, or one lost from between spaces, would put values under wrong names."""
     for number, line in enumerate(text, 1):
         if number <= skip or (separator and line.count(separator) == len(labels) - 1):
             continue
@@ -141,7 +141,9 @@ def _sheets(path: Path) -> dict[str, list[tuple[Any, ...]]]:
 
 
 def _sheet_table(rows: list[tuple[Any, ...]], name: str) -> tuple[pd.DataFrame, str]:
-    cells = pd.DataFrame(rows, dtype=object).dropna(axis=1, how="all")
+    width = max(map(len, rows), default=0)
+    padded = [(*row, *[None] * (width - len(row))) for row in rows]
+    cells = pd.DataFrame(padded, dtype=object).dropna(axis=1, how="all")
     first = cells.iloc[:HEAD_ROWS].to_numpy()
     head = [["" if pd.isna(cell) else str(cell).strip() for cell in row] for row in first]
     start, labels = find_header(head, name)
