@@ -28,9 +28,11 @@ class Correlation(Estimator):
 
 def standardised(observation: Observation) -> tuple[Floats, Floats]:
     """The correlation matrix, and each series' correlation with its last value."""
+    lagged = observation.covariance(1).diagonal()
     spread = deviations(observation.covariance(0), observation.labels)
     correlation = observation.covariance(0) / np.outer(spread, spread)
-    return correlation, observation.covariance(1).diagonal() / spread**2
+    persistence = lagged / spread**2
+    return correlation, persistence + (1 + 4 * persistence) / observation.samples  # Kendall's bias.
 
 
 def independent_share(persistence: Floats) -> Floats:

@@ -63,7 +63,7 @@ class GrangerTest(Estimator):
 
         labels, measured = observation.labels, observation.series()
         empty = np.isnan(measured)
-        present = ~empty.all(axis=1)
+        present = empty.sum(axis=1) < len(labels)
         values, spread = _standardised(measured, empty, labels)
         most = self.lags or _most_lags(present, len(labels))
         require_memory(40 * (len(labels) * (most + 1)) ** 2, f"testing {len(labels):,} series")

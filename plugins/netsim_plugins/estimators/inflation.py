@@ -65,7 +65,7 @@ def volatility_inflation(series: LaggedSeries, fit: Autoregression) -> Floats:
     soaked_up = np.minimum(fit.wald, _BORDERLINE) * excess_kurtosis / count
     # Gaussian shocks give 1 ± 2/√T, and are left alone.
     pair = np.max(ratios, axis=0) + soaked_up - 4 / math.sqrt(count)
-    return np.maximum(pair, max(np.mean(ratios), 1))
+    return np.maximum(pair, max(float(np.mean(ratios)), 1))
 
 
 def _residuals(values: Floats, fit: Autoregression, whole: NDArray[np.bool_]) -> Floats:

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from netsim import EdgeScores, Estimator, Floats, Needs, Observation
-from netsim_plugins.estimators.correlation import correlation_scores
+from netsim_plugins.estimators.correlation import correlation_scores, standardised
 from netsim_plugins.estimators.precision import precision
 
 
@@ -23,13 +23,9 @@ class PartialCorrelation(Estimator):
     default_clusterer = "evidence"
 
     def estimate(self, observation: Observation, rng: Generator) -> EdgeScores:
-        lagged, labels = observation.covariance(1), observation.labels
-        inverse = precision(observation.covariance(0), labels)
-        # What the others leave of a series is its row of the inverse, applied to all of them.
-        persistence = np.einsum("kl,kl->k", inverse @ lagged, inverse) / inverse.diagonal()
-        return correlation_scores(
-            observation, partial_correlations(inverse), persistence, given=len(labels) - 2
-        )
+        correlation, persistence = standardised(observation)
+        partial = partial_correlations(precision(correlation, observation.labels))
+        return correlation_scores(observation, partial, persistence, given=len(partial) - 2)
 
 
 def partial_correlations(inverse: Floats) -> Floats:

@@ -4,6 +4,7 @@ from statsmodels.tsa.api import VAR
 
 from netsim import ArraySignal, InputError
 from netsim_plugins.estimators.granger import Granger
+from tests.plugins.estimators.edge_series import driven
 
 
 def estimate(series, **parameters):
@@ -14,10 +15,7 @@ def estimate(series, **parameters):
 @pytest.fixture
 def series():
     rng = np.random.default_rng(0)
-    weights, values = rng.uniform(-0.3, 0.3, (4, 4)), rng.normal(size=(5000, 4))
-    for t in range(1, len(values)):
-        values[t] += weights @ values[t - 1]
-    return values + 7
+    return driven([rng.uniform(-0.3, 0.3, (4, 4))], rng.normal(size=(5000, 4))) + 7
 
 
 def test_equals_statsmodels_up_to_end_effects(series):

@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from netsim import NetsimWarning, NodeScores
+from netsim_plugins.clusterers.evidence import Evidence
+from netsim_plugins.clusterers.fdr import Fdr
+from netsim_plugins.clusterers.threshold import Threshold
+
+pytestmark = pytest.mark.filterwarnings("error::netsim.NetsimWarning")
+
+
+def scores_of(nulls, spread, *edges):
+    """Unjoined pairs at the quantiles of a normal with this spread, then the edges."""
+    z = np.r_[spread * stats.norm.ppf((np.arange(nulls) + 0.5) / nulls), edges]
+    return NodeScores(z, np.arange(len(z)), strength=abs(z), p_values=2 * stats.norm.sf(abs(z)))
+
+
+def test_fdr_matches_scipy():
+    scores = scores_of(200, 1.5, 4, 4, 6)
+    decision, expected = (
+        Fdr(level=0.1).split(scores),
+        stats.false_discovery_control(scores.p_values),
+    )
+    assert decision.q_values == pytest.approx(expected)
+    assert (decision.selected == (expected <= 0.1)).all()
+
+
+def test_evidence_keeps_weak_edges_when_the_rest_is_chance():
+    selected = Evidence().split(scores_of(500, 1, 5, 6, 30, 31)).selected
+    assert list(np.flatnonzero(selected)) == [500, 501, 502, 503]
+
+
+@pytest.mark.parametrize(
+    "scores",
+    [
+        scores_of(500, 2, 30, 31),
+        scores_of(500, 1.15, 5, 6, 7, 30, 31),
+        scores_of(20, 100, 2e3, 2e3),
+    ],
+    ids=["plainly inflated", "a little, with many weak pairs", "all significant"],
+)
+def test_evidence_keeps_the_upper_cluster_when_all_pairs_are_inflated(scores):
+    with pytest.warns(NetsimWarning, match="hidden common causes"):
+        selected = Evidence().split(scores).selected
+    assert list(np.flatnonzero(selected)) == [len(scores) - 2, len(scores) - 1]
+
+
+def test_evidence_selects_nothing_from_chance_and_all_of_a_few_strong_pairs():
+    assert not Evidence().split(scores_of(500, 1)).selected.any()
+    assert Evidence().split(scores_of(0, 1, 5, 50)).selected.all()
+
+
+def test_threshold_reads_the_strength():
+    assert list(Threshold(value=2).split(scores_of(0, 1, -3, 2, 2.5)).selected) == [1, 0, 1]
