@@ -14,12 +14,14 @@ def convergence(rho: float) -> float:
     return rho / (1 + math.sqrt(1 - rho**2))
 
 
-def doubled(operator: Operator) -> sparse.csr_array:
-    """``2A / ρ``, the matrix of the three-term recurrence."""
-    return operator.sparse * (2 / (operator.spectral_radius or 1))
+def doubled(operator: Operator) -> sparse.csr_array | Floats:
+    """``2A / ρ``, the matrix of the three-term recurrence; dense where that is faster."""
+    matrix, n = operator.sparse, operator.n
+    dense = n <= 128 or matrix.nnz > n * n / 12
+    return (matrix.toarray() if dense else matrix) * (2 / (operator.spectral_radius or 1))
 
 
-def chebyshev_terms(matrix: sparse.csr_array, nodes: Indices) -> Iterator[Floats]:
+def chebyshev_terms(matrix: sparse.csr_array | Floats, nodes: Indices) -> Iterator[Floats]:
     """The columns ``nodes`` of ``T_k(matrix / 2)``, for ``k = 0, 1, …``."""
     previous = unit_columns(matrix.shape[0], nodes)
     yield previous

@@ -65,8 +65,9 @@ def box_muller(words: NDArray[np.int32]) -> NDArray[np.float32]:
     radial, angular, first, second = words[:half], words[half:], normals[:half], normals[half:]
     for i in range(half):
         high, low = int32(radial[i] & 0x7FFFFFFF), int32(angular[i] & 0xFF)
-        uniform = f32(high) * f32(2.0**-31) + f32(int32(2 * low + 1)) * f32(2.0**-40)
-        radius = np.sqrt(abs(f32(2) * _log(uniform)))
+        first[i] = _log(f32(high) * f32(2.0**-31) + f32(int32(2 * low + 1)) * f32(2.0**-40))
+    for i in range(half):  # Two short chains of dependent steps run faster than one long one.
+        radius = np.sqrt(abs(f32(2) * first[i]))
         radius = -radius if radial[i] < 0 else radius
         cos, sin = _cos_sin(f32(int32(angular[i] >> 7 | 1)) * f32(np.pi * 2.0**-25))
         first[i], second[i] = radius * cos, radius * sin

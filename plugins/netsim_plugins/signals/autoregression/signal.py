@@ -44,6 +44,15 @@ class Autoregression(Signal):
             return 'sampler = "moments" draws only the covariances; set sampler = "path"'
         return super().why_no_series
 
+    def why_no_lag(self, lag: int) -> str | None:
+        """If there is no covariance at this lag, the cause and the way out."""
+        if self.moments and math.isfinite(self.samples) and lag > LARGEST_LAG:
+            return (
+                f'sampler = "moments" draws covariances up to lag {LARGEST_LAG}; '
+                'set sampler = "path"'
+            )
+        return None
+
     def blocks(self, nodes: Indices) -> Iterator[Floats]:
         if math.isinf(self.samples):
             raise InputError(f"there is no series: {self.why_no_series}")
@@ -57,11 +66,8 @@ class Autoregression(Signal):
             _add_measurement_noise(true[0], probe)
             return list(true)
         if self.moments:
-            if lag > LARGEST_LAG:
-                raise InputError(
-                    f'sampler = "moments" draws covariances up to lag {LARGEST_LAG}, '
-                    f'and lag {lag} is needed; set sampler = "path"'
-                )
+            if why := self.why_no_lag(lag):
+                raise InputError(f"there is no covariance at lag {lag}: {why}")
             drawn = self._draw_moments(probe)
             record("moments_drawn", drawn is not None)
             if drawn is not None:

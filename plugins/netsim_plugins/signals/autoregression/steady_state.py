@@ -53,7 +53,9 @@ def _steady_columns(
     return iter([(slice(None), columns)])
 
 
-def _chebyshev_series(matrix: sparse.csr_array, rho: float, degree: int, nodes: Indices) -> Floats:
+def _chebyshev_series(
+    matrix: sparse.csr_array | Floats, rho: float, degree: int, nodes: Indices
+) -> Floats:
     """``(I − A²)⁻¹ = (I + 2 Σ r^k T_k(A / ρ)) / √(1 − ρ²)``, over even ``k > 0``."""
     terms, ratio = chebyshev_terms(matrix, nodes), convergence(rho)
     total = next(terms).copy()
