@@ -2,14 +2,14 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from difflib import get_close_matches
 from functools import cache
 from typing import Any
 
 import attrs
 from numpy.random import Generator
 
-from netsim import Graph, GraphModel, InputError, parameter
-from netsim.errors import suggest
+from netsim import Graph, GraphModel, InputError, parameter, suggest
 
 _NOT_THE_USERS = {
     "seed": "the scenario's seed decides it",
@@ -36,10 +36,7 @@ class NetworkxGenerator(GraphModel):
 
     def __attrs_post_init__(self) -> None:
         if self.name not in generators():
-            # People leave off the suffix, which nearly every name has and so tells none apart.
-            meant = self.name if self.name.endswith("_graph") else f"{self.name}_graph"
-            hint = suggest(meant, generators())
-            raise InputError(f"networkx has no graph generator {self.name!r}; {hint}")
+            raise InputError(f"networkx has no graph generator {self.name!r}; {_hint(self.name)}")
         accepted = _parameters(self.name)
         for key, value in self.args.items():
             _check_argument(self.name, key, value)
@@ -84,6 +81,14 @@ def generators() -> dict[str, Callable[..., Any]]:
         for name, function in vars(module).items()
         if getattr(function, "_returns_graph", False) and not function.graphs
     } | {"complete_bipartite_graph": nx.complete_bipartite_graph}
+
+
+def _hint(name: str) -> str:
+    # Nearly every name ends in _graph, which would make any two of them look alike.
+    stems = {each.lower().removesuffix("_graph"): each for each in generators()}
+    if close := get_close_matches(name.lower().removesuffix("_graph"), stems, n=1):
+        return f"did you mean {stems[close[0]]!r}?"
+    return "the names are those of networkx.generators, such as 'watts_strogatz_graph'"
 
 
 @cache

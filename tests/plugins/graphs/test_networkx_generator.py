@@ -56,6 +56,7 @@ def test_only_generators_can_be_named():
     [
         ("karate_club", {}, "did you mean 'karate_club_graph'"),
         ("wats_strogatz_graph", {}, "did you mean 'watts_strogatz_graph'"),
+        ("zzz", {}, "the names are those of networkx.generators"),
         ("read_gml", {"args": {"path": "graph.gml"}}, "no graph generator 'read_gml'"),
         ("watts_strogatz_graph", {"args": {"n": 9}}, "needs k, p in args"),
         ("path_graph", {"args": {"N": 9}}, "no argument 'N'; did you mean 'n'"),
