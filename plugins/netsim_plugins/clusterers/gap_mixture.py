@@ -10,7 +10,7 @@ from netsim import Clusterer, Decision, Floats, Scores, parameter
 # How widely the edges' weights may spread, as shares of their mean, and the prior of each.
 _SPREADS, _SPREAD_PRIORS = np.array([0.05, 0.3]), np.array([0.8, 0.2])
 _LEAST_GAP = 2.0  # In standard errors. A weaker cluster is too like the zeros to be told apart.
-_MOST_FITTED = 1000
+_MOST_FITTED = 250
 _ROUNDING = 1e-12
 
 
