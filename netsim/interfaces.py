@@ -116,7 +116,7 @@ class Variable:
 
 
 class Metric(Component, ABC):
-    """Compares a learner's answer with the truth. Its first variable is the one plotted."""
+    """Compares a learner's answer with the truth. Its first two variables are shown first."""
 
     kind = "metric"
     requires: ClassVar[tuple[str, ...]] = ()
@@ -129,6 +129,23 @@ class Metric(Component, ABC):
     def target(self, truth: Truth, scores: Scores) -> NDArray[Any] | None:
         """The right answer for each score, which ``keep_scores`` stores as ``truth``."""
         return None
+
+
+def misfit(user: Clusterer | Metric, estimator: Estimator, gives: Sequence[str]) -> str | None:
+    """Why a clusterer or metric cannot take what an estimator gives, if it cannot."""
+    words = {
+        "edges": "scores of pairs",
+        "nodes": "scores of nodes",
+        "errors": "unbiased scores with standard errors",
+        "p_values": "p-values",
+    }
+    lacking = [words.get(each, each) for each in user.requires if each not in gives]
+    if not lacking:
+        return None
+    return (
+        f"the {user.kind} {user.type_name} needs {' and '.join(lacking)}, "
+        f"which {estimator.type_name} does not give"
+    )
 
 
 INTERFACES: dict[str, type[Component]] = {

@@ -51,9 +51,13 @@ class Parameter:
         return str(self.field.metadata.get("doc", ""))
 
 
-@cache
-def parameters_of(component: type) -> dict[str, Parameter]:
+def parameters_of(component: Any) -> dict[str, Parameter]:
     """A component class's parameters by key. The field ``lambda_`` has the key ``lambda``."""
+    return _parameters_of(component)
+
+
+@cache
+def _parameters_of(component: Any) -> dict[str, Parameter]:
     hints = get_type_hints(component)
     declared = [
         Parameter(field.alias.removesuffix("_"), hints.get(field.name, Any), field)
@@ -61,3 +65,9 @@ def parameters_of(component: type) -> dict[str, Parameter]:
         if field.init
     ]
     return {each.key: each for each in declared}
+
+
+def values_of(component: Any) -> dict[str, Any]:
+    """A component's parameter values by key."""
+    declared = parameters_of(type(component)).items()
+    return {key: getattr(component, each.field.name) for key, each in declared}

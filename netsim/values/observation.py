@@ -29,6 +29,11 @@ class Observation:
         """The labels of the signal's inputs, if they are known."""
         return self._probe.signal.input_labels
 
+    @property
+    def has_gaps(self) -> bool:
+        """Whether values are missing. Each covariance then rests on the rows that its pair has."""
+        return self._probe.signal.has_gaps(self._probe.nodes)
+
     def covariance(self, lag: int = 0) -> Floats:
         """``E[y_t y_{t−lag}ᵀ]``, about the mean: entry ``[k, l]`` has ``l`` earlier."""
         if lag < 0:
@@ -62,6 +67,8 @@ class Observation:
             return f"it needs known inputs, and {NO_INPUTS}"
         if needs.series and (why := self._probe.signal.why_no_series):
             return f"it needs the series itself, and {why}"
+        if needs.lag and (why := self._probe.signal.why_no_lag(needs.lag)):
+            return f"it needs the covariance at lag {needs.lag}, and {why}"
         nodes = len(self.labels)
         if self.samples < (fewest := needs.fewest_samples(nodes)):
             return (

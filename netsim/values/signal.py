@@ -62,6 +62,14 @@ class Signal(ABC):
             return "samples = inf gives only the true covariances; give a finite number of samples"
         return None
 
+    def why_no_lag(self, lag: int) -> str | None:
+        """If there is no covariance at this lag, the cause and the way out."""
+        return None
+
+    def has_gaps(self, nodes: Indices) -> bool:
+        """Whether any value of these nodes is missing."""
+        return False
+
     @abstractmethod
     def blocks(self, nodes: Indices) -> Iterator[Floats]:
         """Consecutive ``time × nodes`` arrays for the nodes at these positions."""
