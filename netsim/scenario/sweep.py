@@ -1,0 +1,143 @@
+"""The grid of a scenario: its cases and sweep, and the settings at each point."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from netsim.errors import InputError, suggest
+from netsim.scenario.document import Table, assigned, leaves, merged
+from netsim.scenario.fields import shown
+from netsim.scenario.model import STAGES, Axis
+
+POINT_KEYS = (*STAGES, "learners", "metrics")
+"""The keys that may differ from point to point."""
+
+
+@attrs.frozen
+class Grid:
+    """Settings in their order of precedence: ``base``, a case, the sweep, ``overrides``."""
+
+    base: Table
+    axes: list[Axis]
+    overrides: Table
+
+    @property
+    def size(self) -> int:
+        return math.prod(len(axis.values) for axis in self.axes)
+
+    @property
+    def free(self) -> list[str]:
+        """The swept names that are there for formulas."""
+        return [a.key for a in self.axes if "." not in a.key and a.key not in (*POINT_KEYS, "case")]
+
+    def __iter__(self) -> Iterator[tuple[Table, Table]]:
+        """The tables, and the free variables, of each point."""
+        keys = [axis.key for axis in self.axes]
+        for values in itertools.product(*(axis.values for axis in self.axes)):
+            changes = dict(zip(keys, values, strict=True))
+            tables = merged(self.base, changes.pop("case", {}))
+            free = {name: changes.pop(name) for name in self.free}
+            changes |= self.overrides
+            # A whole component goes in before its type, and that before its parameters.
+            for key in sorted(changes, key=lambda k: (k.count("."), not k.endswith(".type"))):
+                tables = assigned(tables, key.split("."), changes[key])
+            yield tables, free
+
+
+def grid_of(base: Table, cases: Table, sweep: Table, overrides: Table, errors: list[str]) -> Grid:
+    """Lay out the grid. An override of a swept key pins it to that value, or to a new list."""
+    swept = {key: _listed(values) for key, values in leaves(sweep)}
+    for key, value in leaves(overrides):
+        if key in swept:
+            swept[key] = _listed(value) if isinstance(_listed(value), list) else [value]
+    overrides = {key: value for key, value in overrides.items() if key not in swept}
+    for key in overrides:
+        if (first := key.partition(".")[0]) not in POINT_KEYS:
+            errors.append(f"cannot set {key}; {suggest(first, [*POINT_KEYS, *swept])}")
+
+    axes = [Axis("case", [*cases.values()], np.array([*cases], object))] if cases else []
+    for name, case in cases.items():
+        errors += _case_errors(name, case, swept)
+    for key, values in swept.items():
+        try:
+            axis = _axis(key, values)
+        except InputError as error:
+            errors.append(f"sweep: {error}")
+            continue
+        if twin := next((each for each in axes if each.dimension == axis.dimension), None):
+            errors.append(f"sweep: {twin.key} and {key} would both be named {axis.dimension}")
+        axes.append(axis)
+    pinned = {key: _without(value, key, swept) for key, value in overrides.items()}
+    return Grid(base, axes, pinned)
+
+
+def _listed(values: Any) -> Any:
+    return values.tolist() if isinstance(values, np.ndarray) else values
+
+
+def _without(value: Any, key: str, swept: Table) -> Any:
+    if not isinstance(value, dict):
+        return value
+    inner = {
+        name: f"{key}.{name}" for name in value if name == "type" or f"{key}.{name}" not in swept
+    }
+    return {name: _without(value[name], path, swept) for name, path in inner.items()}
+
+
+def _case_errors(name: str, case: Any, swept: Table) -> Iterator[str]:
+    if not isinstance(case, dict):
+        yield f"cases.{name} must be a table of settings, got {shown(case)}"
+        return
+    for key in case:
+        if key not in POINT_KEYS:
+            yield f"cases.{name}.{key} is not a setting of a case; {suggest(key, POINT_KEYS)}"
+    for key, _ in leaves(case):
+        for other in swept:
+            if other in (key, f"{key}.type") or key.startswith(f"{other}."):
+                yield f"{other} is set in both cases.{name} and the sweep; keep one"
+
+
+def _axis(key: str, values: Any) -> Axis:
+    first = key.partition(".")[0]
+    if "." in key and first not in POINT_KEYS:
+        raise InputError(f"{key} is not a parameter; {suggest(first, POINT_KEYS)}")
+    if key in ("case", "learners", "runs", "seed"):
+        raise InputError(f"{key} cannot be swept")
+    if not isinstance(values, list) or not values:
+        raise InputError(f"{key} must be a list of one value or more, got {shown(values)}")
+    labels = labels_of(values)
+    distinct, counts = np.unique(labels, return_counts=True)
+    if counts.max() > 1:
+        raise InputError(f"{key} lists {shown(distinct[counts.argmax()])} more than once")
+    return Axis(key, values, labels)
+
+
+def labels_of(values: list[Any]) -> NDArray[Any]:
+    """Values as an array that netCDF can store: booleans, numbers, or else text.
+
+    ``None``, a parameter that doesn't apply, is NaN or empty text.
+    """
+    if all(isinstance(each, bool) for each in values):
+        return np.array(values)
+    if all(isinstance(each, int | float | None) and not isinstance(each, bool) for each in values):
+        numbers = np.array(values, float)
+        whole = np.all(np.abs(numbers) < 2**63) and np.all(numbers == np.round(numbers))
+        return np.array([int(each) for each in values]) if whole else numbers
+    return np.array([_label(each) for each in values], object)
+
+
+def _label(value: Any) -> str:
+    if isinstance(value, dict):
+        parts = (_label(v) if k == "type" else f"{k}={_label(v)}" for k, v in value.items())
+        return " ".join(parts)
+    if isinstance(value, type):
+        return str(getattr(value, "type_name", value.__name__))
+    if isinstance(value, Path):
+        return value.name
+    return str(value) if isinstance(value, str) else "" if value is None else shown(value)
