@@ -1,5 +1,6 @@
 from .errors import InputError as InputError
 from .errors import NetsimWarning as NetsimWarning
+from .errors import suggest as suggest
 from .inference.api import infer_centrality as infer_centrality
 from .inference.api import infer_edges as infer_edges
 from .interfaces import Clusterer as Clusterer
@@ -14,6 +15,10 @@ from .interfaces import Variable as Variable
 from .memory import require_memory as require_memory
 from .parameters import parameter as parameter
 from .parameters import whole_or_inf as whole_or_inf
+from .plots.curves import plot_curves as plot_curves
+from .plots.network import plot_network as plot_network
+from .plots.scores import plot_scores as plot_scores
+from .plots.trial import plot_trial as plot_trial
 from .readers.graphs import read_graph as read_graph
 from .readers.series import read_series as read_series
 from .recording import record as record
@@ -21,7 +26,9 @@ from .registry.hooks import hookimpl as hookimpl
 from .results.crossing import crossing as crossing
 from .results.summary import summarize as summarize
 from .runner.replay import replay as replay
+from .runner.study import Interrupted as Interrupted
 from .runner.study import run as run
+from .runner.trial import Trial as Trial
 from .values.array_signal import ArraySignal as ArraySignal
 from .values.arrays import Floats as Floats
 from .values.arrays import Indices as Indices

@@ -1,0 +1,122 @@
+"""Means over runs, with 95% intervals."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from netsim.errors import InputError, suggest
+from netsim.results.records import Status
+from netsim.values.arrays import Floats
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+STATISTICS = ("mean", "low", "high", "count")
+_Z = 1.959963984540054
+
+
+def figure_names(results: xr.Dataset) -> list[str]:
+    """The variables that hold one number for each learner in each trial."""
+    dims = set(results.status.dims)
+    figures = (str(name) for name, each in results.data_vars.items() if set(each.dims) == dims)
+    return [name for name in figures if name not in ("status", "note")]
+
+
+def headline_figures(results: xr.Dataset) -> list[str]:
+    """What a summary shows first: the scenario's choice for its plot, and each metric's own."""
+    present = figure_names(results)
+    chosen = [results.attrs.get("plot_metric"), *results.attrs.get("headline", "").split()]
+    return [name for name in dict.fromkeys(chosen) if name in present] or present[:2]
+
+
+def figure_of(results: xr.Dataset, name: str) -> xr.DataArray:
+    """One of ``figure_names``, NaN wherever the trial did not succeed."""
+    if name not in (names := figure_names(results)):
+        raise InputError(f"the results have no figure {name!r}; {suggest(name, names)}")
+    return results[name].where(results.status == Status.OK)
+
+
+def summarize(results: xr.Dataset, baseline: str | None = None) -> xr.Dataset:
+    """Each figure's ``mean``, 95% interval (``low``, ``high``) and ``count``, along ``statistic``.
+
+    Shares get Wilson's interval, and other figures Student's. ``failed``, ``skipped`` and
+    ``pending`` count the trials that are left out. With ``baseline``, a learner's name, the figures
+    are each learner's differences from it, paired by trial.
+    """
+    import xarray as xr
+
+    if "run" not in results.dims:
+        raise InputError("there is nothing to summarize: the results have no dimension run")
+    learners = results.learner.values.tolist() if "learner" in results.dims else []
+    if baseline is not None and baseline not in learners:
+        raise InputError(f"there is no learner {baseline!r}; {suggest(baseline, learners)}")
+    summary = {}
+    for name in figure_names(results):
+        figure = figure_of(results, name).transpose(..., "run")
+        share = bool(results[name].attrs.get("share"))
+        if baseline is None:
+            statistics = _of_shares(figure.values) if share else _of_numbers(figure.values)
+        else:
+            other = figure.sel(learner=baseline, drop=True).broadcast_like(figure)
+            statistics = _of_pairs(figure.values, other.transpose(*figure.dims).values, share)
+        attributes = results[name].attrs
+        if baseline is not None:
+            attributes = {"long_name": f"{attributes.get('long_name', name)}, less {baseline}'s"}
+        dims = (*figure.dims[:-1], "statistic")
+        summary[name] = xr.Variable(dims, np.stack(statistics, axis=-1), attributes)
+    for status in (Status.FAILED, Status.SKIPPED, Status.PENDING):
+        summary[status.name.lower()] = (results.status == status).sum("run").variable
+    coords = {name: each for name, each in results.status.coords.items() if "run" not in each.dims}
+    return xr.Dataset(summary, coords | {"statistic": list(STATISTICS)})
+
+
+def _moments(values: Floats) -> tuple[Any, Any, Any]:
+    """The count, mean and mean squared deviation of what is not NaN, over the last axis."""
+    count = (~np.isnan(values)).sum(axis=-1)
+    with np.errstate(invalid="ignore"):
+        mean = np.nansum(values, axis=-1) / count
+        return count, mean, np.nansum((values - mean[..., None]) ** 2, axis=-1) / count
+
+
+def _student(count: Any) -> Any:
+    from scipy.special import stdtrit
+
+    return stdtrit(np.where(count > 1, count - 1, np.nan), 0.975)
+
+
+def _is_binary(values: Floats) -> Any:
+    return ((values == 0) | (values == 1) | np.isnan(values)).all(axis=-1)
+
+
+def _of_numbers(values: Floats) -> tuple[Any, ...]:
+    count, mean, spread = _moments(values)
+    half = _student(count) * np.sqrt(spread / np.maximum(count - 1, 1))
+    return mean, mean - half, mean + half, count
+
+
+def _of_shares(values: Floats) -> tuple[Any, ...]:
+    """Wilson's interval. A share that isn't just 0 or 1 varies less, and counts as more trials."""
+    count, mean, spread = _moments(values)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        # Korn and Graubard's effective size: that of a binary sample with the same interval.
+        effective = (count - 1) * mean * (1 - mean) / spread * (_Z / _student(count)) ** 2
+        size = np.where(_is_binary(values) | (spread < 1e-24), count, effective)
+        centre = (mean + _Z**2 / (2 * size)) / (1 + _Z**2 / size)
+        half = _Z * np.sqrt(mean * (1 - mean) / size + (_Z / (2 * size)) ** 2) / (1 + _Z**2 / size)
+    return mean, np.clip(centre - half, 0, mean), np.clip(centre + half, mean, 1), count
+
+
+def _of_pairs(values: Floats, baseline: Floats, share: bool) -> tuple[Any, ...]:
+    with np.errstate(invalid="ignore"):
+        difference = values - baseline
+    mean, low, high, count = _of_numbers(difference)
+    if share:
+        # Agresti and Min's interval, which unlike Student's has a width when few pairs disagree.
+        binary = _is_binary(values) & _is_binary(baseline) & (count > 0)
+        net, discordant = np.nansum(difference, axis=-1), np.nansum(abs(difference), axis=-1)
+        half = _Z * np.sqrt(discordant + 1 - net**2 / (count + 2))
+        low = np.clip(np.where(binary, (net - half) / (count + 2), low), -1, mean)
+        high = np.clip(np.where(binary, (net + half) / (count + 2), high), mean, 1)
+    return mean, low, high, count
