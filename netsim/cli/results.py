@@ -1,0 +1,74 @@
+"""``netsim show`` and ``netsim plot``."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from netsim.cli.printing import tell
+from netsim.cli.summary import print_csv, print_summary
+
+ResultFile = Annotated[Path, typer.Argument(metavar="RESULT", help="A .nc file of `netsim run`.")]
+
+_MOST_TRIALS_DRAWN = 3
+
+
+def show(
+    path: ResultFile,
+    csv: Annotated[bool, typer.Option("--csv", help="Print every figure, as CSV.")] = False,
+    metric: Annotated[list[str] | None, typer.Option(help="A figure to show.")] = None,
+    baseline: Annotated[
+        str | None,
+        typer.Option(metavar="LEARNER", help="Show paired differences from this learner."),
+    ] = None,
+) -> None:
+    """Print the summary of a study, finished or not, and its notes."""
+    from netsim.results.output import current_results
+
+    results = current_results(path)
+    if csv:
+        print_csv(results, baseline)
+    else:
+        print_summary(results, metric, baseline)
+
+
+def plot(
+    path: ResultFile,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="A .png, .svg or .pdf. Default: RESULT.png."),
+    ] = None,
+    metric: Annotated[str | None, typer.Option(help="The figure to plot.")] = None,
+    x: Annotated[
+        str | None, typer.Option("--x", help="A dimension, parameter or figure for the x axis.")
+    ] = None,
+    trial: Annotated[
+        str | None, typer.Option(metavar="run=3,graph_n=100", help="Draw this trial instead.")
+    ] = None,
+    scenario: Annotated[
+        Path | None, typer.Option(help="The scenario, for a trial that used plugin files.")
+    ] = None,
+) -> None:
+    """Plot means with their intervals, or one trial's network and scores.
+
+    A study of up to three trials in all is drawn trial by trial.
+    """
+    import netsim
+    from netsim.plots.style import check_format, save_figure
+    from netsim.results.output import current_results
+    from netsim.scenario.document import read_assignment
+
+    output = output or path.with_name(f"{path.stem}{'-trial' if trial else ''}.png")
+    check_format(output)
+    results = current_results(path)
+    runs = results.run.values.tolist()
+    one_point = results.status.size == len(runs) * results.sizes["learner"]
+    if trial:
+        where = dict(map(read_assignment, trial.split(",")))
+        axes = netsim.plot_trial(netsim.replay(results, scenario=scenario, **where))
+    elif one_point and len(runs) <= _MOST_TRIALS_DRAWN and not (metric or x):
+        axes = netsim.plot_trial(*(netsim.replay(results, scenario=scenario, run=r) for r in runs))
+    else:
+        axes = netsim.plot_curves(results, metric, x=x)
+    save_figure((axes if hasattr(axes, "figure") else axes.flat[0]).figure, output)
+    tell(f"Saved {output}.")

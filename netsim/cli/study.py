@@ -1,0 +1,85 @@
+"""``netsim run`` and ``netsim check``."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from netsim.cli.printing import tell
+from netsim.cli.summary import print_summary
+
+if TYPE_CHECKING:
+    from netsim.scenario.model import Scenario
+
+ScenarioFile = Annotated[Path, typer.Argument(metavar="SCENARIO", help="A TOML file.")]
+Runs = Annotated[int | None, typer.Option(help="Runs at each point, in place of the scenario's.")]
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, as in graph.n=500."),
+]
+
+
+def _load(path: Path, runs: int | None, assignments: list[str] | None) -> "Scenario":
+    from netsim.scenario.document import read_assignment
+    from netsim.scenario.load import load_scenario
+
+    return load_scenario(path, dict(map(read_assignment, assignments or ())), runs)
+
+
+def run(
+    path: ScenarioFile,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="The result file. Default: results/NAME.nc."),
+    ] = None,
+    runs: Runs = None,
+    assignments: Assignments = None,
+    workers: Annotated[int | None, typer.Option(help="Processes. Default: all cores.")] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Drop stored trials that don't fit this scenario.")
+    ] = False,
+    debug: Annotated[
+        bool, typer.Option("--debug", help="Run in one process, and show an error's traceback.")
+    ] = False,
+) -> None:
+    """Run a scenario, or what is missing of it; save the results and print their summary."""
+    from netsim.results.records import Status
+    from netsim.runner.study import Interrupted, Study
+
+    scenario = _load(path, runs, assignments)
+    output = output or Path("results", f"{scenario.name}.nc")
+    study = Study(scenario, output, overwrite, debug)
+    try:
+        results = study.run(workers, None, scheduler)
+    except Interrupted as stop:
+        done = (stop.results.status != Status.PENDING).all("learner")
+        tell(f"Stopped, with {int(done.sum()):,} of {done.size:,} trials stored for {output}.")
+        tell("Run the same command again to go on.")
+        raise typer.Exit(130) from None
+    print_summary(results)
+    if (results.status == Status.PENDING).any():
+        tell("Stopped early, since the first trials all failed the same way.")
+    reused = f" ({study.reused:,} trials were stored already)" if study.reused else ""
+    tell(f"Saved {output}{reused}.")
+    if (results.status == Status.FAILED).any():
+        tell("Running this again retries the failures; --debug shows a traceback.")
+        raise typer.Exit(1)
+
+
+def check(path: ScenarioFile, runs: Runs = None, assignments: Assignments = None) -> None:
+    """Check a scenario, and print the number of trials and the dataset's shape."""
+    from netsim.results.layout import layout_of
+    from netsim.runner.outcomes import rules_of
+    from netsim.runner.rehearsal import rehearse_points
+    from netsim.runner.workers import IN_PROCESS
+
+    scenario = _load(path, runs, assignments)
+    layout, points = layout_of(scenario), len(scenario.points)
+    rehearse_points(scenario, range(points), rules_of(scenario, layout), IN_PROCESS)
+    shape = ", ".join(f"{dim}: {n}" for dim, n in zip(layout.dims, layout.shape, strict=True))
+    print(f"{scenario.title} is valid: {points * scenario.runs:,} trials")
+    print(f"dimensions: {shape}")
+    print(f"variables: {', '.join([*layout.expected, 'seconds', 'status', 'note'])}")

@@ -1,0 +1,60 @@
+"""What the plots share: colours, axes, users' text and files."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from netsim.errors import InputError
+from netsim.results.storage import replacing
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart. Markers repeat what they say.
+BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
+COLOURS = (BLUE, VERMILION, GREEN, ORANGE, "#CC79A7", "#56B4E9", "#000000", "#999999")
+MARKERS = "os^DvPX*<>"
+DARK, GREY = "#222222", "#BBBBBB"
+FORMATS = (".png", ".svg", ".pdf")
+
+
+def text(value: Any) -> str:
+    """A user's label, which matplotlib must not read as mathematics."""
+    return str(value).replace("$", r"\$")
+
+
+def panels(rows: int, columns: int, size: tuple[float, float] = (4.4, 3.4), **shared: Any) -> Any:
+    """A new figure's grid of axes, each of ``size`` inches."""
+    from matplotlib import pyplot
+
+    figsize = size[0] * columns, size[1] * rows
+    options: dict[str, Any] = {"figsize": figsize, "layout": "constrained", "squeeze": False}
+    return pyplot.subplots(rows, columns, **options, **shared)[1]
+
+
+def axes_or_new(ax: Axes | None) -> Axes:
+    return ax if ax is not None else panels(1, 1, (5.2, 3.8))[0, 0]
+
+
+def tidy(ax: Axes) -> None:
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.grid(color="#E8E8E8", linewidth=0.6)
+    ax.set_axisbelow(True)
+
+
+def check_format(path: Path) -> None:
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(f"a plot's name must end in {', '.join(FORMATS)}, got {path.name}")
+
+
+def save_figure(figure: Any, path: Path) -> None:
+    """Write a PNG, or an SVG or PDF whose text is still text."""
+    import matplotlib
+
+    check_format(path)
+    with (
+        replacing(path) as partial,
+        matplotlib.rc_context({"pdf.fonttype": 42, "svg.fonttype": "none"}),
+    ):
+        figure.savefig(partial, format=path.suffix[1:].lower(), dpi=200, bbox_inches="tight")
