@@ -33,6 +33,13 @@ def eigenvector_centrality(graph: Graph) -> Centrality:
     return _known[graph]
 
 
+def has_cycle(graph: Graph) -> bool:
+    """Whether some node reaches itself. If none does, every eigenvalue is zero."""
+    from scipy.sparse.csgraph import connected_components
+
+    return bool(connected_components(graph.adjacency, connection="strong")[0] < graph.n)
+
+
 def _centrality(adjacency: sparse.csr_array, symmetric: bool) -> Centrality:
     if symmetric and adjacency.nnz and adjacency.shape[0] <= DENSE:
         whole = _of_block(adjacency, symmetric)

@@ -1,12 +1,13 @@
 """The top of a matrix's spectrum, and the one rule for an eigenvector's sign."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from netsim import Floats, InputError
+from netsim import Floats
 
 # Up to this many rows, LAPACK is quicker than an iteration.
 DENSE = 250
@@ -56,11 +57,8 @@ def _iterated(
 
     solve, which = (eigsh, "LA") if symmetric else (eigs, "LR")
     start = np.random.default_rng(0).uniform(0.5, 1, matrix.shape[0])  # ARPACK's isn't repeatable.
-    try:
+    with suppress(ArpackNoConvergence):
         return solve(matrix, count, which=which, v0=start, tol=tolerance, maxiter=150)
-    except ArpackNoConvergence:
-        if not symmetric and count > 1:
-            raise InputError("the top eigenvalues of this directed graph lie too close") from None
     # Crowded eigenvalues come from long chains and grids, and those are cheap to factor.
     above = abs(matrix).sum(axis=1).max() * (1 + 1e-9)
     return solve(matrix, count, sigma=above, v0=start, tol=tolerance)

@@ -1,11 +1,10 @@
 """The boosted estimator, with nothing to tune."""
 
 import attrs
-from attrs.validators import ge
 from numpy.random import Generator
 
-from netsim import Estimator, NodeScores, Observation, parameter
-from netsim_plugins.estimators.adaptive_split import adaptive_centrality
+from netsim import Estimator, NodeScores, Observation
+from netsim_plugins.estimators.adaptive_split import adaptive_centrality, asymmetry_parameter
 from netsim_plugins.estimators.node_scores import node_scores, standardize_parameter
 from netsim_plugins.estimators.responses import NEEDS_INPUTS, regress
 
@@ -15,19 +14,16 @@ class AdaptiveBoosted(Estimator):
     """Estimate centrality as ``boosted`` does, with weights taken from the data.
 
     Every input counts alike, whatever its units and sign, and the weights follow the spread of the
-    responses and their standard errors. Under a strong filter it does as ``pca`` does.
+    responses and their standard errors. Under a strong filter it does as ``pca`` does. Where the
+    data show the graph to be undirected, the nodes that the inputs act on are also judged by how
+    far those inputs spread.
     """
 
     type_name = "adaptive_boosted"
     needs = NEEDS_INPUTS
     gives = ("nodes",)
 
-    asymmetry: float = parameter(
-        3.0,
-        "How much less readily an input is taken to push some of its nodes against the rest. "
-        "1 suits inputs that push both ways.",
-        ge(1),
-    )
+    asymmetry: float = asymmetry_parameter(3.0)
     standardize: bool = standardize_parameter()
 
     def estimate(self, observation: Observation, rng: Generator) -> NodeScores:

@@ -7,8 +7,9 @@ import numpy as np
 
 from netsim import Floats, NetsimWarning
 
-# The duality gap costs about as much as a step.
+# The duality gap costs about half as much as a step.
 _STEPS_PER_CHECK = 4
+_RELAXATION = 1.6
 
 
 class Split(NamedTuple):
@@ -28,34 +29,32 @@ def split(
     """Minimise ``½‖X − L − S‖² + shrink ‖L‖_* + high ΣS₊ − low ΣS₋``, for bounds ``low, high``.
 
     The best ``S`` leaves ``X − L`` clipped to the bounds, so what remains is a Huber loss in ``L``.
-    That is solved by FISTA with restarts, until the duality gap is ``tolerance`` of the objective.
+    That is solved by ADMM, until the duality gap is ``tolerance`` of the objective.
     """
     if matrix.shape[0] < matrix.shape[1]:
         wide = split(matrix.T, shrink, bounds, tolerance, max_iterations)
         return Split(wide.low_rank.T, wide.sparse.T)
-    low_rank = ahead = _start(matrix, bounds)
-    momentum = 1.0
+    dual = matrix.clip(*bounds)
+    if spectral_norm(dual) <= shrink:  # The condition for L = 0 to be the minimum.
+        return Split(np.zeros_like(matrix), matrix - dual)
+    # Any penalty converges. This one is quick whether few entries are clipped or most.
+    penalty = 0.6 * float(np.linalg.norm(dual) / np.linalg.norm(matrix)) ** 0.6
+    copy = np.zeros_like(matrix)
     for iteration in range(1, max_iterations + 1):
-        target = ahead + (matrix - ahead).clip(*bounds)
-        previous, (low_rank, nuclear_norm) = low_rank, shrink_singular_values(target, shrink)
-        if iteration % _STEPS_PER_CHECK == 0:
-            objective, bound = _objective_and_bound(matrix, low_rank, nuclear_norm, shrink, bounds)
-            if objective - bound <= tolerance * objective:
+        scaled = dual / penalty
+        low_rank, nuclear_norm = shrink_singular_values(copy + scaled, shrink / penalty)
+        copy += _RELAXATION * (low_rank - copy) - scaled
+        dual = ((matrix - copy) * (penalty / (1 + penalty))).clip(*bounds)
+        copy += dual / penalty
+        if iteration % _STEPS_PER_CHECK == 0 and nuclear_norm:
+            objective = _huber(matrix - low_rank, bounds) + shrink * nuclear_norm
+            if objective - _lower_bound(matrix, dual, shrink) <= tolerance * objective:
                 break
-        step = low_rank - previous
-        if np.vdot(ahead, step) > np.vdot(low_rank, step):
-            momentum = 1.0
-        last, momentum = momentum, (1 + (1 + 4 * momentum**2) ** 0.5) / 2
-        ahead = low_rank + (last - 1) / momentum * step
     else:
         message = f"the low-rank and sparse split did not converge in {max_iterations:,} iterations"
         warnings.warn(message, NetsimWarning, stacklevel=2)
     rest = matrix - low_rank
     return Split(low_rank, rest - rest.clip(*bounds))
-
-
-def _start(matrix: Floats, bounds: tuple[float, float]) -> Floats:
-    return np.zeros_like(matrix)
 
 
 def shrink_singular_values(matrix: Floats, shrink: float) -> tuple[Floats, float]:
@@ -82,17 +81,12 @@ def spectral_norm(matrix: Floats) -> float:
     return float(np.sqrt(lapack.dsyev(gram.T, compute_v=False, overwrite_a=True)[0][-1]))
 
 
-def _objective_and_bound(
-    matrix: Floats,
-    low_rank: Floats,
-    nuclear_norm: float,
-    shrink: float,
-    bounds: tuple[float, float],
-) -> tuple[float, float]:
-    """The objective, and a lower bound on its minimum: the dual at the residual, made feasible."""
-    rest = matrix - low_rank
-    residual = rest.clip(*bounds)
-    squares = np.vdot(residual, residual)
-    objective = np.vdot(residual, rest) - squares / 2 + shrink * nuclear_norm
-    scale = shrink / max(spectral_norm(residual), shrink)
-    return float(objective), float(scale * np.vdot(residual, matrix) - scale**2 * squares / 2)
+def _huber(rest: Floats, bounds: tuple[float, float]) -> float:
+    clipped = rest.clip(*bounds)
+    return float(np.vdot(clipped, rest) - np.vdot(clipped, clipped) / 2)
+
+
+def _lower_bound(matrix: Floats, dual: Floats, shrink: float) -> float:
+    """The dual objective ``⟨W, X⟩ − ½‖W‖²``, with ``dual`` scaled until it is feasible."""
+    scale = shrink / max(spectral_norm(dual), shrink)
+    return float(scale * np.vdot(dual, matrix) - scale**2 * np.vdot(dual, dual) / 2)

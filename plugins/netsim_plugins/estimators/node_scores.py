@@ -21,6 +21,14 @@ def node_scales(variances: Floats, standardize: bool) -> Floats:
     return varies / np.sqrt(np.where(varies, variances, 1)) if standardize else varies * 1.0
 
 
+def centre(series: Floats, standardize: bool) -> Floats:
+    """A copy of a series with no gaps, about its mean."""
+    centred = series - series[0]  # A constant series is then exactly zero.
+    centred -= centred.mean(axis=0)
+    scales = node_scales(np.einsum("ij,ij->j", centred, centred) / len(centred), standardize)
+    return np.multiply(centred, scales, out=centred) if standardize else centred
+
+
 def node_scores(
     vector: Floats, observation: Observation, influence: Floats | None = None
 ) -> NodeScores:

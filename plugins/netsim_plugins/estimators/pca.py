@@ -6,9 +6,9 @@ import attrs
 import numpy as np
 from numpy.random import Generator
 
-from netsim import Estimator, Floats, Needs, NetsimWarning, NodeScores, Observation
-from netsim_plugins.estimators.node_scores import node_scales, node_scores, standardize_parameter
-from netsim_plugins.spectrum import TIE, oriented, top_eigenpairs
+from netsim import Estimator, Floats, Needs, NetsimWarning, NodeScores, Observation, parameter
+from netsim_plugins.estimators.node_scores import centre, node_scales, standardize_parameter
+from netsim_plugins.spectrum import DENSE, TIE, oriented, top_eigenpairs
 
 
 @attrs.frozen(kw_only=True)
@@ -24,17 +24,38 @@ class Pca(Estimator):
     gives = ("nodes",)
 
     standardize: bool = standardize_parameter()
+    absolute: bool = parameter(True, "Rank by magnitude; or by value, with the sum made positive.")
 
     def estimate(self, observation: Observation, rng: Generator) -> NodeScores:
-        return node_scores(first_component(observation.covariance(), self.standardize), observation)
+        if _is_short_and_whole(observation):
+            vector = component_of_series(observation.series(), self.standardize)
+        else:
+            vector = component_of_covariance(observation.covariance(), self.standardize)
+        strength = np.abs(vector) if self.absolute else None
+        return NodeScores(vector, observation.labels, strength=strength)
 
 
-def first_component(covariance: Floats, standardize: bool) -> Floats:
+def _is_short_and_whole(observation: Observation) -> bool:
+    """Whether the series is at hand, has no gaps, and is smaller than its covariance."""
+    if len(observation.labels) <= max(observation.samples, DENSE):
+        return False
+    return not observation.lacks(Needs(series=True)) and not np.isnan(observation.series().max())
+
+
+def component_of_covariance(covariance: Floats, standardize: bool) -> Floats:
     """The top eigenvector of a covariance matrix, or of its correlation matrix."""
     scales = node_scales(covariance.diagonal(), standardize)
-    if standardize:
-        covariance = covariance * np.outer(scales, scales)
-    values, vectors = top_eigenpairs(covariance, 1)
+    return _top_vector(covariance * np.outer(scales, scales) if standardize else covariance)
+
+
+def component_of_series(series: Floats, standardize: bool) -> Floats:
+    """The same vector, through the samples × samples Gram matrix."""
+    centred = centre(series, standardize)
+    return oriented(_top_vector(centred @ centred.T) @ centred)
+
+
+def _top_vector(matrix: Floats) -> Floats:
+    values, vectors = top_eigenpairs(matrix, 1)
     if len(values) > 1 and values[0] - values[1] <= TIE * values[0]:
         message = "the first two principal components are tied, so the ranking is arbitrary"
         warnings.warn(message, NetsimWarning, stacklevel=2)

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from netsim import CombinationPolicy, Graph, InputError, NetsimWarning, Operator, parameter, record
 from netsim_plugins.policies.filters.eigenvalues import deciding_eigenvalues
+from netsim_plugins.policies.filters.operators import formed_filter, unformed_filter
 from netsim_plugins.policies.filters.responses import Heat, Polynomial, Resolvent, Response
-from netsim_plugins.policies.filters.unformed import formed_filter, unformed_filter
 
 # Up to this many nodes the filter is formed, and every eigenvalue is computed.
 _DENSE = 300
@@ -54,6 +54,12 @@ class Filter(CombinationPolicy):
         else:
             gains = np.abs(response(deciding_eigenvalues(graph, response)))
             matrix = unformed_filter(graph, response)
+        if len(gains) < min(graph.n, 2):
+            _note(
+                f"low_pass_ratio is unknown on a directed graph of over {_DENSE_DIRECTED:,} nodes"
+            )
+            record("low_pass_ratio", math.nan)
+            return Operator(matrix, symmetric=False)
         _record_low_pass_ratio(gains)
         return Operator(matrix, spectral_radius=float(gains.max()), symmetric=not graph.directed)
 
@@ -68,5 +74,8 @@ def _record_low_pass_ratio(gains: NDArray[Any]) -> None:
     ratio = gains[1:].max(initial=0) / gains[0] if gains[0] else math.inf
     record("low_pass_ratio", ratio)
     if ratio >= 1 - 1e-9:
-        message = "the filter is not low-pass on this graph: its low_pass_ratio is 1 or more"
-        warnings.warn(message, NetsimWarning, stacklevel=2)
+        _note("the filter is not low-pass on this graph: its low_pass_ratio is 1 or more")
+
+
+def _note(text: str) -> None:
+    warnings.warn(text, NetsimWarning, stacklevel=2)

@@ -20,10 +20,10 @@ from netsim import (
     require_memory,
     whole_or_inf,
 )
-from netsim_plugins.signals.filtered.excitation import Distribution, Excitation
+from netsim_plugins.signals.filtered.excitation import Excitation
 from netsim_plugins.signals.filtered.gain import Gain
 from netsim_plugins.signals.filtered.signal import Filtered
-from netsim_plugins.signals.filtered.sources import Placement, source_matrix
+from netsim_plugins.signals.filtered.sources import source_matrix
 
 # The inputs of white excitation have a nodes × nodes covariance, which a large graph can't afford.
 _MOST_WHITE_INPUTS = 2000
@@ -51,11 +51,13 @@ class GraphFilter(SignalProcess):
         100_000, "Number of samples; inf gives the true covariances.", ge(2), whole_or_inf
     )
     sources: int | None = parameter(None, "Number of inputs. Left out, B is the identity.", ge(1))
-    placement: Placement = parameter("random", "Which nodes the sources act on.")
+    placement: Literal["random", "central", "regular", "mixed"] = parameter(
+        "random", "Which nodes the sources act on."
+    )
     noise: float = parameter(
         0.0, "Standard deviation of white Gaussian noise on each node.", ge(0), lt(1e100)
     )
-    distribution: Distribution = parameter(
+    distribution: Literal["gaussian", "laplace", "sparse"] = parameter(
         "gaussian", "Of the inputs; sparse is zero nine times in ten, and else exponential."
     )
     sampler: Literal["path", "moments"] = parameter(

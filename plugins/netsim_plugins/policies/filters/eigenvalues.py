@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netsim import Graph, InputError
-from netsim_plugins.centrality import eigenvector_centrality
+from netsim_plugins.centrality import eigenvector_centrality, has_cycle
 from netsim_plugins.policies.filters.responses import Polynomial, Resolvent, Response
 from netsim_plugins.spectrum import top_eigenpairs
 
@@ -18,12 +18,14 @@ _MOST_PAST_POLE = 128
 
 
 def deciding_eigenvalues(graph: Graph, response: Response) -> NDArray[Any]:
-    """``λ₁``, then those others of an undirected graph among which ``|h|`` is greatest.
+    """``λ₁``, then those others among which ``|h|`` is greatest.
 
     A polynomial is taken to reach each of its peaks between ``λ₂`` and the least eigenvalue.
     """
     if not graph.edge_count:
         return np.zeros(2)
+    if graph.directed:
+        return _of_directed(graph)
     top = _top(graph, 2)
     if isinstance(response, Resolvent):
         while response.alpha * top[-1] > 1:
@@ -34,9 +36,28 @@ def deciding_eigenvalues(graph: Graph, response: Response) -> NDArray[Any]:
                 )
             top = _top(graph, 4 * len(top))
     elif isinstance(response, Polynomial):
-        least = -top_eigenpairs(-graph.adjacency, 1, tolerance=_TOLERANCE)[0][0]
+        least = _least(graph)
         return np.concatenate([top, [least], response.turning_points().clip(least, top[1])])
     return top
+
+
+def span(graph: Graph) -> tuple[float, float]:
+    """An interval that holds every eigenvalue of an undirected graph."""
+    if not graph.edge_count:
+        return 0.0, 0.0
+    top = eigenvector_centrality(graph).eigenvalue
+    return -top if graph.adjacency.data.min() > 0 else _least(graph) * (1 + 10 * _TOLERANCE), top
+
+
+def _least(graph: Graph) -> float:
+    return float(-top_eigenpairs(-graph.adjacency, 1, tolerance=_TOLERANCE)[0][0])
+
+
+def _of_directed(graph: Graph) -> NDArray[Any]:
+    """The top eigenvalue alone. The rest fill a disc, where an iteration can't single one out."""
+    if not has_cycle(graph):
+        return np.zeros(2)
+    return np.array([eigenvector_centrality(graph).eigenvalue])
 
 
 def _top(graph: Graph, count: int) -> NDArray[Any]:

@@ -4,7 +4,6 @@ from typing import Any
 
 import attrs
 import numpy as np
-from numpy.polynomial import Polynomial as Series
 from numpy.typing import NDArray
 from scipy import sparse
 
@@ -16,7 +15,10 @@ _LARGEST_GAIN = 1e100
 # Nearer than this to a pole, a solve keeps fewer than half its digits.
 _POLE = 1e-8
 
-AT_POLE = (
+# Bounds on the eigenvalues of an undirected graph; None for a directed one.
+Span = tuple[float, float] | None
+
+_AT_POLE = (
     "the resolvent is at its pole: 1 / alpha is an eigenvalue of the adjacency matrix, or very "
     "near one, so I − alpha A has no inverse; change alpha"
 )
@@ -31,7 +33,7 @@ class Resolvent:
     def __call__(self, eigenvalues: NDArray[Any]) -> NDArray[Any]:
         distances = 1 - self.alpha * eigenvalues
         if np.abs(distances).min() < _POLE:
-            raise InputError(AT_POLE)
+            raise InputError(_AT_POLE)
         return 1 / distances
 
     def form(self, adjacency: Floats) -> Floats:
@@ -40,10 +42,10 @@ class Resolvent:
         factors, pivots, _ = lapack.dgetrf(np.eye(len(adjacency)) - self.alpha * adjacency)
         return lapack.dgetri(factors, pivots, overwrite_lu=True)[0]
 
-    def apply(self, adjacency: sparse.csr_array, vectors: Floats, symmetric: bool) -> Floats:
+    def apply(self, adjacency: sparse.csr_array, vectors: Floats, span: Span) -> Floats:
         # Not by sparse LU, which fills in to a dense matrix on a large random graph.
-        if symmetric:
-            from netsim_plugins.policies.filters.lanczos_kernel import minres
+        if span is not None:
+            from netsim_plugins.policies.filters.krylov_kernel import minres
 
             parts = adjacency.indptr, adjacency.indices, adjacency.data
             solved, converged = minres(*parts, self.alpha, vectors)
@@ -55,7 +57,7 @@ class Resolvent:
             solved = np.column_stack([column for column, _ in answers])
             converged = not any(failed for _, failed in answers)
         if not converged:
-            raise InputError(AT_POLE)
+            raise InputError(_AT_POLE)
         return solved
 
 
@@ -75,10 +77,23 @@ class Heat:
 
         return expm(self.alpha * adjacency)
 
-    def apply(self, adjacency: sparse.csr_array, vectors: Floats, symmetric: bool) -> Floats:
-        from scipy.sparse.linalg import expm_multiply
+    def apply(self, adjacency: sparse.csr_array, vectors: Floats, span: Span) -> Floats:
+        if span is None:
+            from scipy.sparse.linalg import expm_multiply
 
-        return expm_multiply(self.alpha * adjacency, vectors, traceA=0.0)
+            return expm_multiply(self.alpha * adjacency, vectors, traceA=0.0)
+        from scipy.special import ive
+
+        from netsim_plugins.policies.filters.krylov_kernel import chebyshev_sum
+
+        # exp(w x) = I₀(w) + 2 Σ I_k(w) T_k(x), with the spectrum mapped onto −1 ≤ x ≤ 1.
+        middle, radius = sum(span) / 2, (span[1] - span[0]) / 2 or 1.0
+        width = self.alpha * radius
+        series = 2 * ive(np.arange(20 + int(2 * width)), width)
+        series = series[series > 1e-13 * series[0]] * np.exp(self.alpha * (middle + radius))
+        series[0] /= 2
+        parts = adjacency.indptr, adjacency.indices, adjacency.data
+        return chebyshev_sum(*parts, middle, radius, series, vectors)
 
 
 @attrs.frozen
@@ -95,9 +110,9 @@ class Polynomial:
         return gains
 
     def form(self, adjacency: Floats) -> Floats:
-        return self.apply(adjacency, np.eye(len(adjacency)), False)
+        return self.apply(adjacency, np.eye(len(adjacency)), None)
 
-    def apply(self, adjacency: Any, vectors: Floats, symmetric: bool) -> Floats:
+    def apply(self, adjacency: Any, vectors: Floats, span: Span) -> Floats:
         filtered = self.coefficients[-1] * vectors
         for coefficient in self.coefficients[-2::-1]:
             filtered = adjacency @ filtered
@@ -106,7 +121,7 @@ class Polynomial:
 
     def turning_points(self) -> Floats:
         """The real ``λ`` at which ``h`` may peak."""
-        return Series(self.coefficients).trim().deriv().roots().real
+        return np.roots(np.polyder(self.coefficients[::-1])).real
 
 
 Response = Resolvent | Heat | Polynomial

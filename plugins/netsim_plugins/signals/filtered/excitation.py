@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from functools import partial
-from typing import Literal
 
 import attrs
 import numpy as np
@@ -11,8 +10,6 @@ from numpy.random import SFC64, Generator
 
 from netsim import Floats, Indices, Signal
 from netsim_plugins.signals.autoregression.innovations import Innovations
-
-Distribution = Literal["gaussian", "laplace", "sparse"]
 
 # The share of time steps at which a sparse input is active.
 _ACTIVE = 0.1
@@ -22,7 +19,7 @@ _ACTIVE = 0.1
 class Excitation(Signal):
     """``width`` independent white series, in blocks of ``rows`` time steps."""
 
-    distribution: Distribution
+    distribution: str
     width: int
     rows: int
     seed: tuple[int, ...]

@@ -93,5 +93,5 @@ class Filtered(Signal):
     def _drawn(self, rows: Floats, noise: float) -> DrawnMoments:
         if self.input_labels is None and rows.shape[0] < rows.shape[1]:
             # Rotated Gaussian inputs are alike in law, and the probed nodes feel only a few.
-            rows = np.linalg.qr(rows.T, mode="r").T
+            rows = np.transpose(np.linalg.qr(rows.T, mode="r"))
         return DrawnMoments(rows, noise, int(self.samples), self.inputs.seed)

@@ -1,7 +1,5 @@
 """Where the external sources act: the sparse matrix ``B``."""
 
-from typing import Literal
-
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
@@ -10,13 +8,11 @@ from netsim import Floats, Graph, Indices, InputError
 from netsim_plugins.centrality import eigenvector_centrality
 from netsim_plugins.clusterers.top import largest
 
-Placement = Literal["random", "central", "regular", "mixed"]
-
 _NODES_PER_SOURCE = 3
 _CENTRAL_NODES = {"central": 3, "mixed": 1, "regular": 0}
 
 
-def source_matrix(graph: Graph, sources: int, placement: Placement, rng: Generator) -> Floats:
+def source_matrix(graph: Graph, sources: int, placement: str, rng: Generator) -> Floats:
     """``nodes × sources``: each column has three nodes, with weights uniform on [0.1, 1]."""
     if placement == "random":
         nodes = _distinct(np.arange(graph.n), _NODES_PER_SOURCE, sources, rng)

@@ -1,4 +1,4 @@
-"""Solving ``(I − αA) X = B`` for a symmetric sparse ``A``, for many columns in each pass over it."""
+"""Functions of a symmetric CSR matrix ``A``, applied to many columns in each pass over it."""
 
 import numpy as np
 from numba import njit
@@ -13,7 +13,7 @@ _MOST_STEPS = 20_000
 def minres(
     starts: Indices, neighbours: Indices, weights: Floats, alpha: float, right: Floats
 ) -> tuple[Floats, bool]:
-    """Paige and Saunders' MINRES on each column, and whether all converged.
+    """Paige and Saunders' MINRES for ``(I − αA) X = right``, and whether all converged.
 
     Unlike conjugate gradients, it cannot break down past the pole, where ``I − αA`` is indefinite.
     """
@@ -27,11 +27,7 @@ def minres(
         # A Lanczos step, which leaves the next basis vector, unscaled, in `before`.
         diagonal, squares = np.zeros(k), np.zeros(k)
         for i in range(n):
-            row[:] = 0
-            for edge in range(starts[i], starts[i + 1]):
-                other, weight = basis[neighbours[edge]], weights[edge]
-                for j in range(k):
-                    row[j] += weight * other[j]
+            _row_product(starts, neighbours, weights, i, basis, row)
             for j in range(k):
                 before[i, j] = basis[i, j] - alpha * row[j] - beta[j] * before[i, j]
                 diagonal[j] += before[i, j] * basis[i, j]
@@ -57,6 +53,43 @@ def minres(
         if (np.abs(residual) <= _TOLERANCE * norms).all():
             return solution, True
     return solution, False
+
+
+@njit(cache=True, fastmath=True)
+def chebyshev_sum(
+    starts: Indices,
+    neighbours: Indices,
+    weights: Floats,
+    middle: float,
+    radius: float,
+    series: Floats,
+    vectors: Floats,
+) -> Floats:
+    """``Σ series[t] T_t((A − middle) / radius) vectors``."""
+    n, k = vectors.shape
+    current, before, total, row = vectors.copy(), np.zeros((n, k)), series[0] * vectors, np.empty(k)
+    for t in range(1, len(series)):
+        scale, coefficient = min(t, 2) / radius, series[t]
+        for i in range(n):
+            _row_product(starts, neighbours, weights, i, current, row)
+            for j in range(k):
+                before[i, j] = scale * (row[j] - middle * current[i, j]) - before[i, j]
+                total[i, j] += coefficient * before[i, j]
+        current, before = before, current
+    return total
+
+
+@njit(cache=True, fastmath=True, inline="always")
+def _row_product(
+    starts: Indices, neighbours: Indices, weights: Floats, i: int, vectors: Floats, row: Floats
+) -> None:
+    """Put row ``i`` of ``A vectors`` in ``row``."""
+    for j in range(len(row)):
+        row[j] = 0
+    for edge in range(starts[i], starts[i + 1]):
+        other, weight = neighbours[edge], weights[edge]
+        for j in range(len(row)):
+            row[j] += weight * vectors[other, j]
 
 
 @njit(cache=True)

@@ -7,7 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from netsim import Floats, Graph
-from netsim_plugins.policies.filters.responses import Response
+from netsim_plugins.policies.filters.eigenvalues import span
+from netsim_plugins.policies.filters.responses import Response, Span
 
 # Columns are filtered this many at a time, which bounds the memory of an iteration.
 _COLUMNS = 32
@@ -28,19 +29,19 @@ def unformed_filter(graph: Graph, response: Response) -> Any:
     """``h(A)``, applied through products with the sparse ``A``."""
     from scipy.sparse.linalg import LinearOperator
 
-    forward = partial(_apply, response, graph.adjacency, not graph.directed)
-    backward = partial(_apply, response, graph.adjacency.T, False) if graph.directed else forward
+    forward = partial(_apply, response, graph.adjacency, None if graph.directed else span(graph))
+    backward = partial(_apply, response, graph.adjacency.T, None) if graph.directed else forward
     return LinearOperator(
         graph.adjacency.shape, forward, backward, matmat=forward, rmatmat=backward, dtype=float
     )
 
 
 def _apply(
-    response: Response, adjacency: sparse.csr_array, symmetric: bool, vectors: Floats
+    response: Response, adjacency: sparse.csr_array, bounds: Span, vectors: Floats
 ) -> Floats:
     columns = vectors.reshape(len(vectors), -1)
     filtered = np.empty(columns.shape)
     for start in range(0, columns.shape[1], _COLUMNS):
         group = np.ascontiguousarray(columns[:, start : start + _COLUMNS], float)
-        filtered[:, start : start + _COLUMNS] = response.apply(adjacency, group, symmetric)
+        filtered[:, start : start + _COLUMNS] = response.apply(adjacency, group, bounds)
     return filtered.reshape(vectors.shape)
