@@ -30,11 +30,11 @@ def read_adjacency(table: GraphTable) -> EdgeRecords | None:
 def _heads_labelled_rows(head: list[str], body: list[Row]) -> bool:
     """Whether most of these cells come again down the first column, beside numbers."""
     names = [row.cells[0] for row in body]
-    cornerless = len(head) > 2 and head[: len(names)] == names[: len(head)]
-    if not cornerless and (len(head) < 3 or is_number(head[0]) or named_ends(head)):
+    cornerless = head[: len(names)] == names[: len(head)] and len(body[0].cells) > len(head)
+    if len(head) < 3 or named_ends(head) or (is_number(head[0]) and not cornerless):
         return False
-    shared = len(set(head[1:]) & set(names))
-    entries = [cell for row in body[:20] for cell in row.cells[1:] if cell]
+    shared = len(set(map(str.casefold, head[1:])) & set(map(str.casefold, names)))
+    entries = [cell for row in body[:20] for cell in row.cells[1:] if cell.strip("-x")]
     if 2 * sum(map(is_number, entries)) <= len(entries):
         return False
     return 2 * shared > min(len(head) - 1, len(names)) or (not head[0] and len(head) > 4)
@@ -49,6 +49,10 @@ def _labelled(table: GraphTable, head: Row, first: Row) -> EdgeRecords:
     if labels is None or row_labels is None:
         raise InputError("an adjacency table needs one label, used once, for each row and column")
     across, down = labels.astype(str).tolist(), row_labels.astype(str).tolist()
+    if set(across) != set(down):  # A header is often typed in another case.
+        spelling = {label.casefold(): label for label in down}
+        across = [spelling.get(label.casefold(), label) for label in across]
+        labels = np.array(across, object)
     if odd := sorted(set(across) ^ set(down)):
         has, lacks = ("column", "row") if odd[0] in across else ("row", "column")
         raise InputError(f"as an adjacency table, it has a {has} but no {lacks} for {odd[0]!r}")

@@ -63,7 +63,7 @@ def find_layout(table: GraphTable) -> Layout:
             return _under_header(table, index, ends)
     start = _after_titles(rows)
     head, body = rows[start], rows[start + 1 :]
-    if body and _is_header(head, body):
+    if body and len(head.cells) > 1 and _is_header(head, body):
         names = [_plain(cell) for cell in head.cells]
         kept = [column for column, name in enumerate(names) if name not in _NOT_ENDS]
         ends = _numbered_ends(names) or ((kept[0], kept[1]) if len(kept) > 1 else (0, 1))
@@ -107,10 +107,13 @@ def _is_header(head: Row, body: list[Row]) -> bool:
         below = [row.cells[column] for row in body if column < len(row.cells)]
         a_name = re.search(r"[^\W\d]", cell) and cell.lower() not in ("na", "nan", "inf")
         if a_name and not is_number(cell) and below and all(map(is_number, below)):
-            return column < 2 or not _recurs(head, body)
-    stem = _plain(head.cells[0])[:-1]
-    paired = len(stem) > 1 and _numbered_ends([_plain(cell) for cell in head.cells]) == (0, 1)
-    like_labels = any(_plain(row.cells[0])[: len(stem)] == stem for row in body)
+            return _plain(cell) in _WEIGHTS or not _recurs(head, body)
+    # "node1, node2" is a header, unless the labels below go on with node3.
+    names = [_plain(cell) for cell in head.cells]
+    paired = _numbered_ends(names) == (0, 1)
+    like_labels = any(
+        re.fullmatch(rf"{names[0][:-1]}(.|\d+)", _plain(row.cells[0])) for row in body
+    )
     worded = all(_HEADER_WORD.search(cell) for cell in head.cells[:2])
     return (paired or worded) and not like_labels and not _recurs(head, body)
 

@@ -103,6 +103,7 @@ def _weight_column(layout: Layout, frame: pd.DataFrame, weighted: bool) -> int |
     if not layout.names:
         return 2 if 2 in frame and (frame[2] != "").any() else None
     named = [column for column in layout.further if layout.names[column]]
+    named = [column for column in named if np.isfinite(numbers(frame[column][:1])[0])] or named
     if len(named) > 1:
         names = ", ".join(layout.names[column] for column in named)
         raise InputError(f"weighted is true: give the name 'weight' to one of {names}")

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import unicodedata
+import warnings
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from netsim.errors import InputError
+from netsim.errors import InputError, NetsimWarning
 from netsim.memory import require_memory
 from netsim.readers.edge_header import Layout
 from netsim.readers.graph_table import GraphTable, is_number, numbers
@@ -68,6 +70,10 @@ def refuse_other_tables(
         raise InputError(f"it holds measurements such as {measured[0]}, not pairs of nodes")
     if layout.names or layout.width < 3:
         return
+    if layout.width > 3 and labels.tolist() in ([0], [0, 1]):
+        raise InputError(
+            f"an adjacency matrix must be square, got {len(frame)} rows and {layout.width} columns"
+        )
     rows = [row for row in table.rows if row.start >= layout.first.start]
     sources = {row.cells[0] for row in rows}
     widths = {len(row.cells) for row in rows}
@@ -91,3 +97,14 @@ def refuse_flags(layout: Layout, frame: pd.DataFrame) -> None:
             "its third column holds only 0 and 1; name it in a header: 'weight' if a line with 0 "
             "is no edge, or anything else, such as 'delay', if every line is an edge"
         )
+
+
+def warn_of_look_alikes(labels: Labels, name: str) -> None:
+    """Labels are kept as typed, though two that differ so little are often one node, mistyped."""
+    seen: dict[str, str] = {}
+    for label in labels.tolist() if labels.dtype == object else ():
+        key = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+        if (other := seen.setdefault(key, label)) != label:
+            message = f"{name}: {other!r} and {label!r} look alike, and were read as two nodes"
+            warnings.warn(message, NetsimWarning, stacklevel=2)
+            return

@@ -18,6 +18,8 @@ from netsim.values.graph import Graph
 if TYPE_CHECKING:
     import networkx as nx
 
+GML_START = re.compile(r'(?m)^[ \t]*(Creator ".*"\s*)?graph\s*\[')
+
 
 def read_xml(content: bytes) -> EdgeRecords:
     """Read GraphML or GEXF, as the root element says."""
@@ -42,7 +44,7 @@ def read_gml(text: str) -> EdgeRecords:
     import networkx as nx
 
     # networkx refuses repeated edges in a plain graph, and takes 1e-05 for 1 and a key named e.
-    text = re.sub(r"(?m)^(\s*graph\s*\[)", r"\1 multigraph 1 ", text, count=1)
+    text = GML_START.sub(r"\g<0> multigraph 1 ", text, count=1)
     text = re.sub(r"(?i)\b((?:weight|value)\s+[+-]?\d+)(e[+-]?\d)", r"\1.0\2", text)
     return _records(_parsed(lambda: nx.parse_gml(text, label=None), "GML"))
 

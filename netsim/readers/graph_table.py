@@ -9,7 +9,6 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
-import numpy as np
 
 from netsim.errors import InputError
 from netsim.readers.text import find_separator
@@ -20,9 +19,15 @@ if TYPE_CHECKING:
 
 _SAMPLE = 200
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_WITH_POINT = r"-?(\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?"
+_WITH_COMMA = r"-?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?"
 _LINE = re.compile(r"(?m)^.*\S.*")
 # Two numbers and a space; or two words and a weight, perhaps with a decimal comma.
 _SPACED = re.compile(r"\s*(\d+\s+\d+(\s.*)?|[^\s,;|]+ +[^\s,;|]+ +-?\d+(,\d+)?\s*)")
+_PLAIN_COMMENT = re.compile(r"(?m)^[ \t]*(%.*|#([#\t ].*)?)$")
+_REMARK = re.compile(r"(?m)(^ *[^\s,;|]+[ \t]+[^\s,;|]+|[\s,;|]-?[\d.]+)[ \t]+# .*")
+_HASHTAG_SOURCE = re.compile(r"(?m)^#([^\W\d]\w*)[,;\t]")
+_HASHTAG_TARGET = re.compile(r'(?m)^([^,;|\t\n]+[,;|\t] *|[^\s,;|]+ +)"?#[^\W\d]')
 _NETWORKX_DATA = re.compile(r"(?m)([ \t,;])\{(?:'.*)?\}[ \t]*$")
 
 
@@ -109,11 +114,13 @@ def numbers(cells: pd.Series) -> Floats:
     if cells.dtype.kind in "iufb":
         return cells.to_numpy(float)
     texts = cells.astype(str).str.strip().str.replace("−", "-")
-    commas = texts[texts.str.contains(",")]
-    # 1,234 may be a thousand or one, unless another cell shows what the comma is.
-    grouped = commas.str.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+")
-    if not grouped.all() and not texts.str.contains(".", regex=False).any():
-        texts = texts.str.replace(",", ".")
+    # 1,234 may be a thousand or about one, unless only one reading fits the whole column.
+    figures = texts[texts.str.fullmatch(r"-?[\d.,]+")]
+    point, comma = (figures.str.fullmatch(each).all() for each in (_WITH_POINT, _WITH_COMMA))
+    if point and not comma:
+        texts = texts.str.replace(",", "")
+    elif comma and not point:
+        texts = texts.str.replace(".", "").str.replace(",", ".")
     return pd.to_numeric(texts, errors="coerce").to_numpy(float)
 
 
@@ -124,31 +131,36 @@ def _cells(line: str, separator: str | None) -> list[str]:
         line = line if separator else line.strip().replace("\t", " ")
         cells = next(csv.reader([line], delimiter=separator or " ", skipinitialspace=True))
     cells = [cell.strip() for cell in cells]
-    return cells[: np.flatnonzero([True, *map(bool, cells)])[-1]]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
 
 
 def _without_comments(text: str) -> str:
     """Blank what follows ``#`` or ``%``, but for labels such as ``C#`` and ``#python``."""
     if text.startswith(("sep=", "```")):  # Excel's hint, and the fence of a pasted block.
         text = re.sub(r"(?m)^(sep=.$|```.*)", "", text)
-    last = max(text.rfind("#"), text.rfind("%"))
-    if last < 0:
+    if (last := max(text.rfind("#"), text.rfind("%"))) < 0:
         return text
+    # Most files have comments only at the top, so the rest is spared the patterns.
     end = text.find("\n", last) % (len(text) + 1)
-    head, rest = text[:end], text[end:]
-    head = re.sub(r"(?m)^[ \t]*[#%]+([ \t].*)?$", "", head)
-    head = re.sub(r"(?m)^([^\",;\n]*?\S)[ \t]+# [^\t,;\n]*$|(?<=\d)[ \t]+# .*", r"\1", head)
-    if re.search(r"[ \t,;|]\"?#[^\W\d]\w*\"?([,;|\t\n]| +[\d.]+\n)", head + "\n"):  # Hashtags.
-        return re.sub(r"(?m)^[ \t]*%.*", "", head) + rest
-    data = re.search(r"(?m)^[ \t]*[^#%\s]", text)
-    for tag in re.compile(r"(?m)^#([^\W\d]\w*)[,;\t]").finditer(head, data.start() if data else 0):
+    head = _REMARK.sub(r"\1", _PLAIN_COMMENT.sub("", text[:end]))
+    if not _HASHTAG_TARGET.search(head):
+        _refuse_lone_hashtag(head, text)
+        head = re.sub(r"(?m)^[ \t]*#.*", "", head)
+    return head + text[end:]
+
+
+def _refuse_lone_hashtag(head: str, text: str) -> None:
+    """Among the edges, ``#ann,bo`` is an edge struck out if ``ann`` is a node; else, who knows."""
+    first_edge = re.search(r"(?m)^[ \t]*[^#\s]", head)
+    for tag in _HASHTAG_SOURCE.finditer(head, first_edge.start()) if first_edge else ():
         if text.count(tag[1]) == text.count(f"#{tag[1]}"):
             line = head.count("\n", 0, tag.start()) + 1
             raise InputError(
                 f"line {line} starts with #{tag[1]}, which may be a label or a comment; "
                 "put quotation marks around a label, or a space after the # of a comment"
             )
-    return re.sub(r"(?m)^[ \t]*[#%].*", "", head) + rest
 
 
 def _without_networkx_data(text: str) -> str:

@@ -7,7 +7,8 @@ from netsim.errors import InputError
 from netsim.readers.adjacency_table import read_adjacency
 from netsim.readers.edge_list import read_edge_list
 from netsim.readers.edge_records import EdgeRecords
-from netsim.readers.graph_markup import read_gml, read_xml
+from netsim.readers.edge_traps import warn_of_look_alikes
+from netsim.readers.graph_markup import GML_START, read_gml, read_xml
 from netsim.readers.graph_table import GraphTable
 from netsim.readers.matrix_market import BANNER, read_matrix_market
 from netsim.readers.pajek import read_pajek
@@ -16,7 +17,6 @@ from netsim.values.graph import Graph
 
 _FORMATS = "Matrix Market, an edge list, an adjacency table, GraphML, GML, GEXF or Pajek"
 _XML = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml|!--|graphml|gexf)")
-_GML = re.compile(r"^\s*graph\s*\[", re.MULTILINE)
 _PAJEK = re.compile(r"^\s*\*vertices\b", re.MULTILINE | re.IGNORECASE)
 # Formats that would otherwise pass for an edge list with odd labels.
 _FOREIGN_TEXT = {
@@ -50,6 +50,7 @@ def read_graph(path: str | Path, *, weighted: bool = False, directed: bool = Fal
         if str(error).startswith(path.name):
             raise
         raise InputError(f"{path.name}: {error}") from None
+    warn_of_look_alikes(graph.labels, path.name)
     matrix = graph.adjacency
     shared = (matrix.data, matrix.indices, matrix.indptr, graph.labels, *graph.attributes.values())
     for array in shared:
@@ -63,7 +64,8 @@ def _records(path: Path, weighted: bool) -> EdgeRecords:
     if suffix in _FOREIGN_SUFFIXES:
         raise InputError(f"netsim reads no graph from a {suffix} file; give it {_FORMATS}")
     with open_bytes(path) as file:
-        start = file.read(100)
+        if not (start := file.read(100)):
+            raise InputError("the file is empty")
         if suffix in (".graphml", ".gexf") or _XML.match(start):
             return read_xml(start + file.read())  # As bytes: XML declares its own encoding.
     text = read_text(path)
@@ -73,7 +75,7 @@ def _records(path: Path, weighted: bool) -> EdgeRecords:
     for what, pattern in _FOREIGN_TEXT.items():
         if re.search(pattern, head):
             raise InputError(f"this is {what}, not {_FORMATS}")
-    if suffix == ".gml" or _GML.search(head):
+    if suffix == ".gml" or GML_START.search(head):
         return read_gml(text)
     if _PAJEK.search(head):
         return read_pajek(text)

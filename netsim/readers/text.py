@@ -72,9 +72,9 @@ def _only_member(archive: zipfile.ZipFile, path: Path) -> str:
 def read_text(path: Path) -> str:
     """The file's text: UTF-8 with or without a BOM, with every line ending as ``\\n``."""
     not_text = InputError(f"{path.name} is not UTF-8 text: save it again as UTF-8")
-    with open_bytes(path) as file:
+    with open_bytes(path) as file, io.TextIOWrapper(file, encoding="utf-8-sig") as decoded:
         try:
-            text = io.TextIOWrapper(file, encoding="utf-8-sig").read()
+            text = decoded.read()
         except UnicodeDecodeError:
             raise not_text from None
     if "\0" in text:  # UTF-16 and many binary files are valid UTF-8.
