@@ -1,6 +1,6 @@
 """Whether known inputs explain a series any better than unrelated ones would."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -13,22 +13,32 @@ _BATCH_CELLS = 2**24
 class Explained(NamedTuple):
     """The share of the variance that the inputs explain, as they are and shifted in time."""
 
-    share: float
-    chance: float
-    p_value: float
+    explained_share: float
+    chance_share: float
+    chance_p_value: float
+
+    @classmethod
+    def of(cls, result: Any) -> Self | None:
+        """The figures that one trial recorded, if it had inputs."""
+        recorded = all(name in result for name in cls._fields)
+        return cls(*(float(result[name]) for name in cls._fields)) if recorded else None
 
     @property
     def doubt(self) -> str | None:
-        """What a reader of a ranking that rests on these inputs must be told."""
-        figures = (
-            f"the inputs explain {self.share:.1%} of the variance, and {self.chance:.1%} "
-            f"when shifted in time (p = {self.p_value:.2g})"
-        )
-        if self.p_value > 0.05:
-            return f"{figures}: a ranking that rests on them is no better than chance"
-        if self.share < 2 * self.chance:
-            return f"{figures}: most of that is chance, so a ranking that rests on them is fragile"
+        if self.chance_p_value > 0.05:
+            return "a ranking that rests on them is no better than chance"
+        if self.explained_share < 2 * self.chance_share:
+            return "most of that is chance, so a ranking that rests on them is fragile"
         return None
+
+    @property
+    def verdict(self) -> str:
+        """What a reader of a ranking that rests on these inputs must be told."""
+        return (
+            f"the inputs explain {self.explained_share:.1%} of the variance, and "
+            f"{self.chance_share:.1%} when shifted in time (p = {self.chance_p_value:.2g}): "
+            f"{self.doubt or 'well beyond chance'}"
+        )
 
 
 def explained(series: Floats, inputs: Floats) -> Explained:

@@ -16,6 +16,8 @@ def matching(key: str, patterns: Iterable[str | int], labels: Sequence[str]) -> 
     known = set(labels)
     for pattern in map(str, patterns):
         hits = [pattern] if pattern in known else [x for x in labels if fnmatchcase(x, pattern)]
+        if not hits and "," in pattern:  # A list typed as one word; but a label may hold a comma.
+            hits = matching(key, filter(None, map(str.strip, pattern.split(","))), labels)
         if not hits:
             raise InputError(f"{key}: no series is named {pattern!r}; {suggest(pattern, labels)}")
         found += hits

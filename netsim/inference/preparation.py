@@ -53,8 +53,8 @@ def prepare(data: MeasuredData) -> Prepared:
         inputs, used = _usable(inputs, series)
         result = explained(series[used].to_numpy(), inputs[used].to_numpy())
         if result.doubt:
-            note(result.doubt)
-        figures |= zip(("explained_share", "chance_share", "chance_p_value"), result, strict=True)
+            note(result.verdict)
+        figures |= result._asdict()
         known = {"inputs": inputs.to_numpy(), "input_labels": inputs.columns.to_numpy(object)}
     labels = series.columns.to_numpy(object)
     signal = ArraySignal(np.ascontiguousarray(series.to_numpy()), labels=labels, **known)

@@ -69,7 +69,7 @@ def _matlab_network(path: Path) -> Graph:
     if len(square) != 1:
         raise InputError(f"{path.name} must hold one square matrix as truth, and has {len(square)}")
     n = square[0].shape[-1]
-    causes, effects = square[0].reshape(-1, n, n).any(axis=0).nonzero()
+    causes, effects = np.nonzero(square[0].reshape(-1, n, n).any(axis=0))
     return Graph.from_edges(n, causes, effects, directed=True)
 
 

@@ -20,7 +20,7 @@ def array_table(values: Any, name: str) -> pd.DataFrame:
         if isinstance(values, Mapping):
             return pd.DataFrame(dict(values))
         if np.ma.isMaskedArray(values):
-            values = values.astype(float).filled(np.nan)
+            values = np.ma.filled(values.astype(float), np.nan)
         array = np.asarray(values)
     except ValueError:
         raise InputError(f"{name} must have the same number of rows in every column") from None

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from itertools import accumulate
 
 from netsim.errors import InputError
 from netsim.readers.series_dates import is_clock, is_date
@@ -147,4 +146,7 @@ class _Columns:
 
 def _spanned(row: Row) -> Row:
     """A heading that spans several columns is written only above the first."""
-    return list(accumulate(row, lambda left, cell: cell or left))
+    spanned: Row = row[:1]
+    for cell in row[1:]:
+        spanned.append(cell or spanned[-1])
+    return spanned

@@ -75,7 +75,7 @@ def column_numbers(column: pd.Series, decimal: str) -> tuple[Floats, np.ndarray]
         return column.to_numpy(float, na_value=np.nan), np.zeros(len(column), bool)
     codes, cells = pd.factorize(column.astype(object))
     values = np.array([*(_value(cell, decimal) for cell in cells), np.nan], object)
-    text = np.equal(values, None)
+    text = np.array([value is None for value in values])
     return np.where(text, np.nan, values).astype(float)[codes], text[codes]
 
 

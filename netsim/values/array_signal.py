@@ -53,8 +53,11 @@ class ArraySignal(Signal):
     def input_blocks(self) -> Iterator[Floats]:
         return super().input_blocks() if self._inputs is None else _in_blocks(self._inputs)
 
+    def has_gaps(self, nodes: Indices) -> bool:
+        return bool(self._gapped[nodes].any())
+
     def covariances(self, probe: Probe, lag: int) -> list[Floats]:
-        if not self._gapped[probe.nodes].any():
+        if not self.has_gaps(probe.nodes):
             return super().covariances(probe, lag)
         labels = self._labels[probe.nodes]
         values, present = _centred(np.concatenate(list(probe.blocks())))
@@ -71,7 +74,7 @@ class ArraySignal(Signal):
         if self._inputs is None or self._input_labels is None:
             return super().input_moments(probe)
         known = ~np.isnan(self._inputs).any(axis=1)
-        if known.all() and not self._gapped[probe.nodes].any():
+        if known.all() and not self.has_gaps(probe.nodes):
             return super().input_moments(probe)
         series = np.concatenate(list(probe.blocks()))
         rows = known & ~np.isnan(series).all(axis=1)

@@ -15,6 +15,8 @@ from netsim.inference.chance import explained
 from netsim.inference.data import MeasuredData
 from netsim.recording import Recording
 
+RETURNS = "_returns30007000_header.csv"
+
 
 def noise(index, columns="abc", seed=0):
     values = np.random.default_rng(seed).normal(size=(len(index), len(columns)))
@@ -81,7 +83,7 @@ def test_transforms_take_no_difference_across_a_gap():
     prices.iloc[12] = np.nan
     for transform, expected in (("diff", prices.diff()), ("log-return", np.log(prices).diff())):
         np.testing.assert_allclose(load(prices.dropna(), transform=transform)[0], expected[1:])
-    with pytest.raises(InputError, match="positive values.*'b'"):
+    with pytest.raises(InputError, match=r"positive values.*'b'"):
         load(prices.assign(b=prices.b - 1), transform="log-return")
 
 
@@ -145,16 +147,16 @@ def test_the_explained_share_is_that_of_least_squares():
     series = noise(range(400)).to_numpy() * [1, 2, 3] + inputs[:, :1]
     fits = [sm.OLS(column, sm.add_constant(inputs)).fit() for column in series.T]
     result = explained(series, inputs)
-    assert result.share == pytest.approx(
+    assert result.explained_share == pytest.approx(
         sum(f.ess for f in fits) / sum(f.centered_tss for f in fits)
     )
-    assert (result.p_value, result.doubt) == (1 / 200, None)
+    assert (result.chance_p_value, result.doubt) == (1 / 200, None)
 
 
 def test_unrelated_slow_inputs_seldom_pass_for_causes():
     rng = np.random.default_rng(0)
     slow = lambda k: pd.DataFrame(rng.normal(size=(300, k))).ewm(alpha=0.1).mean()[50:].to_numpy()  # noqa: E731
-    passed = [explained(slow(6), slow(2)).p_value <= 0.05 for _ in range(200)]
+    passed = [explained(slow(6), slow(2)).chance_p_value <= 0.05 for _ in range(200)]
     assert np.mean(passed) < 0.05 + 3 * np.sqrt(0.05 * 0.95 / 200)
 
 
@@ -189,12 +191,12 @@ def test_the_truth_is_laid_over_the_columns_that_are_used(truth):
 @pytest.mark.parametrize(
     ("series", "truth", "edges", "one"),
     [
-        ("finance-cpt/random-rels_20_1A_returns30007000_header.csv", "random-rels_20_1A.csv", 18, ("S2", "S23")),
-        ("finance-cpt/manyinputs_returns30007000_header.csv", "manyinputs.csv", 6, ("S1", "S5")),
+        (f"finance-cpt/random-rels_20_1A{RETURNS}", "random-rels_20_1A.csv", 18, ("S2", "S23")),
+        (f"finance-cpt/manyinputs{RETURNS}", "manyinputs.csv", 6, ("S1", "S5")),
         ("fmri/timeseries2.csv", "sim2_gt_processed.csv", 11, ("1", "0")),
         ("fmri/sim2.mat", "sim2.mat", 11, ("0", "1")),
     ],
-)  # fmt: skip
+)
 def test_real_truth_files(data, series, truth, edges, one):
     path = data / "series" / series
     graph = load(path, truth=path.with_name(truth))[2].to_networkx()

@@ -1,7 +1,6 @@
 """Series files of each format, and the real ones."""
 
 import gzip
-import warnings
 
 import numpy as np
 import pandas as pd
@@ -99,7 +98,7 @@ def test_one_of_several_arrays_or_sheets_must_be_named(tmp_path):
     for path in tmp_path.iterdir():
         with pytest.raises(InputError, match="'y', 'z'; name one as variable"):
             read_series(path)
-        with pytest.raises(InputError, match="has no (variable|sheet) 'w'"):
+        with pytest.raises(InputError, match=r"has no (variable|sheet) 'w'"):
             read_series(path, variable="w")
         np.testing.assert_allclose(read_series(path, variable="z"), -VALUES)
 
@@ -148,7 +147,7 @@ def test_dates_across_the_top_are_turned(tmp_path):
 @pytest.mark.parametrize("contents", [b"", b"\x89PNG\r\n\x1a\n" + bytes(range(256))])
 def test_a_file_that_is_not_what_it_says_is_named(tmp_path, suffix, contents):
     (tmp_path / f"bad.{suffix}").write_bytes(contents)
-    with warnings.catch_warnings(), pytest.raises(InputError, match=f"bad.{suffix}"):
+    with pytest.raises(InputError, match=f"bad.{suffix}"):
         read_series(tmp_path / f"bad.{suffix}")
 
 

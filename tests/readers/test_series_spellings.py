@@ -86,18 +86,35 @@ def test_spellings_of_one_table(read, spelling):
         (table("Time (s),a,b,c", times=np.arange(14) * 0.72), None),
         (table("clock,a,b,c", times=[f"{(20 + k) % 24}:30" for k in range(14)]), None),
         (table("quarter,a,b,c", times=pd.period_range("2001Q3", periods=14, freq="Q")), None),
-        (table("when,a,b,c", times=pd.date_range("2001", periods=14, freq="MS").strftime("%b-%y")), None),
+        (
+            table(
+                "when,a,b,c", times=pd.date_range("2001", periods=14, freq="MS").strftime("%b-%y")
+            ),
+            None,
+        ),
         (table("k,a,b,c", times=range(100, 128, 2)), "'k' only counts the rows"),
-        (table("year,month,a,b,c", times=[f"{2000 + k // 12},{k % 12 + 1}" for k in range(14)]), "'year', 'month'"),
-        (table("Date,Time,a,b,c", times=[f"2020-01-0{1 + k // 8},{k % 8 * 3}:00" for k in range(14)]), "'Date', 'Time'"),
-        (table(",date,a,b,c", times=[f"{k},{day:%F}" for k, day in enumerate(DATES)]), "not series"),
+        (
+            table("year,month,a,b,c", times=[f"{2000 + k // 12},{k % 12 + 1}" for k in range(14)]),
+            "'year', 'month'",
+        ),
+        (
+            table(
+                "Date,Time,a,b,c",
+                times=[f"2020-01-0{1 + k // 8},{k % 8 * 3}:00" for k in range(14)],
+            ),
+            "'Date', 'Time'",
+        ),
+        (
+            table(",date,a,b,c", times=[f"{k},{day:%F}" for k, day in enumerate(DATES)]),
+            "not series",
+        ),
         (table("subject,t,a,b,c", times=[f"s{k // 7},{k % 7}" for k in range(14)]), None),
         (table() + "Total,1,2,3\n", "begins 'Total'"),
         (table("a,b,c", date=None) + "Total,2,3\n", "begins 'Total'"),
         (table("date,who,a,b,c", date="%F,Ann"), "text: 'who'"),
         (table() + table().splitlines()[-1], "repeat an earlier one: '2021-03-18'"),
     ],
-)  # fmt: skip
+)
 def test_what_is_no_series_is_never_taken_for_one(read, text, note):
     frame = read(text, note)
     assert list(frame.columns) == ["a", "b", "c"]
@@ -147,7 +164,10 @@ def test_empty_cells_never_become_zeros(read):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("date,a,b\n01/02/2024,1.5,2\n02/02/2024,2.5,1\n03/02/2024,1,7\n", "day or its month first"),
+        (
+            "date,a,b\n01/02/2024,1.5,2\n02/02/2024,2.5,1\n03/02/2024,1,7\n",
+            "day or its month first",
+        ),
         ("a;b\n1.234;987\n876;2.345\n", "decimals or thousands"),
         (table().replace(str(VALUES[0, 1]), "12O.5"), "'12O.5', in column 'b' and row 1"),
         (table().replace("2021-03-08", "2021-13-08"), "row 4 of the data"),
@@ -158,7 +178,7 @@ def test_empty_cells_never_become_zeros(read):
         (table(date="%d marzo %Y!").replace("marzo", "Mrz"), "cannot be read as a date"),
         ("date,a,b\n", "no rows of numbers"),
     ],
-)  # fmt: skip
+)
 def test_doubtful_files_are_refused_with_the_cause(read, text, cause):
     with pytest.raises(InputError, match=cause):
         read(text)
