@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from netsim import (
     EdgeScores,
     Estimator,
-    Floats,
     InputError,
     Needs,
     NetsimWarning,
@@ -26,6 +25,7 @@ from netsim_plugins.estimators.lag_order import choose_order
 from netsim_plugins.estimators.lagged_regression import LaggedSeries, whole_windows
 from netsim_plugins.estimators.missing_cells import fill_cells
 from netsim_plugins.estimators.precision import named, precision
+from netsim_plugins.estimators.standard_series import StandardSeries, standard_series
 
 _MOST_LAGS = 5
 _SPARE_ROWS = 6  # The constant, and five residual degrees of freedom.
@@ -61,54 +61,33 @@ class GrangerTest(Estimator):
     def estimate(self, observation: Observation, rng: Generator) -> EdgeScores:
         from scipy.special import fdtrc
 
-        labels, measured = observation.labels, observation.series()
-        empty = np.isnan(measured)
-        present = empty.sum(axis=1) < len(labels)
-        values, spread = _standardised(measured, empty, labels)
-        most = self.lags or _most_lags(present, len(labels))
+        labels = observation.labels
+        measured = standard_series(observation.series(), labels)
+        most = self.lags or _most_lags(measured.present, len(labels))
         require_memory(40 * (len(labels) * (most + 1)) ** 2, f"testing {len(labels):,} series")
-        _freedom(empty, present, most, labels)
-        persistence = _persistence(values, empty)
-        _check_for_random_walks(persistence, len(values) - empty.sum(axis=0), labels)
-        fill_cells(values, empty, present, persistence)
+        _freedom(measured, most, labels)  # Refuses too few rows before any work.
+        _check_for_random_walks(measured, labels)
+        fill_cells(measured)
 
-        series = LaggedSeries(values, present)
-        precision(series.covariance(0)[0], labels)
+        series = LaggedSeries(measured.values, measured.present)
+        precision(series.covariance(0)[0], labels)  # Names collinear series.
         order = self.lags or choose_order(series, most)
         record("lags", order)
         fit = series.fit(order, labels)
         # A target's filled cells add no evidence, and they make its residuals look smaller too.
-        freedom = _freedom(empty, present, order, labels)[:, None]
+        freedom = _freedom(measured, order, labels)[:, None]
         wald = fit.wald * (freedom / fit.freedom) ** 2
-        wald /= persistence_inflation(series, fit, persistence, labels, rng)
+        wald /= persistence_inflation(series, fit, measured.persistence, labels, rng)
         wald /= volatility_inflation(series, fit)
 
         strongest = np.abs(fit.weights / fit.errors).argmax(axis=2, keepdims=True)
         weights = np.take_along_axis(fit.weights, strongest, axis=2)[..., 0]
         return EdgeScores(
-            weights * np.outer(spread, 1 / spread),
+            weights * np.outer(measured.spread, 1 / measured.spread),
             labels,
             strength=np.sqrt(wald),
             p_values=fdtrc(order, freedom, wald / order),
         )
-
-
-def _standardised(
-    measured: Floats, empty: NDArray[np.bool_], labels: NDArray[Any]
-) -> tuple[Floats, Floats]:
-    """The series with mean 0 and variance 1, and 0 where empty; and their standard deviations."""
-    varies = np.fmax.reduce(measured) > np.fmin.reduce(measured)
-    if not varies.all():
-        raise InputError(f"a constant or empty series has no edges: {named(labels[~varies])}")
-    counts = len(measured) - empty.sum(axis=0)
-    values = np.where(empty, 0, measured)
-    if not (finite := np.isfinite(totals := values.sum(axis=0))).all():
-        raise InputError(f"a series holds an infinite value: {named(labels[~finite])}")
-    values -= totals / counts
-    values[empty] = 0
-    spread = np.sqrt(np.einsum("ti,ti->i", values, values) / counts)
-    values /= spread
-    return values, spread
 
 
 def _most_lags(present: NDArray[np.bool_], n: int) -> int:
@@ -120,29 +99,21 @@ def _most_lags(present: NDArray[np.bool_], n: int) -> int:
     )
 
 
-def _freedom(
-    empty: NDArray[np.bool_], present: NDArray[np.bool_], order: int, labels: NDArray[Any]
-) -> NDArray[np.intp]:
+def _freedom(measured: StandardSeries, order: int, labels: NDArray[Any]) -> NDArray[np.intp]:
     """Each target's residual degrees of freedom, from the rows where it was measured."""
-    whole, unknowns = whole_windows(present, order), len(labels) * order
-    rows = whole.sum() - empty[whole].sum(axis=0)
+    whole, unknowns = whole_windows(measured.present, order), len(labels) * order
+    rows = whole.sum() - measured.empty[whole].sum(axis=0)
     if (short := rows < unknowns + _SPARE_ROWS).any():
         which = "there are fewer" if short.all() else f"these have fewer: {named(labels[short])}"
         raise InputError(
-            f"{len(labels):,} series at {order} lag(s) need {unknowns + _SPARE_ROWS:,} values each "
+            f"{len(labels):,} series at order {order} need {unknowns + _SPARE_ROWS:,} values each "
             f"that follow no missing row, and {which}"
         )
     return rows - unknowns - 1
 
 
-def _persistence(values: Floats, empty: NDArray[np.bool_]) -> Floats:
-    """Each series' slope on its own last value."""
-    late, early = values[1:], values[:-1]
-    products = np.einsum("ti,ti->i", late, early)
-    return products / np.maximum(np.einsum("ti,ti,ti->i", early, early, ~empty[1:]), 1e-12)
-
-
-def _check_for_random_walks(persistence: Floats, counts: Floats, labels: NDArray[Any]) -> None:
+def _check_for_random_walks(measured: StandardSeries, labels: NDArray[Any]) -> None:
+    persistence, counts = measured.persistence, (~measured.empty).sum(axis=0)
     wandering = counts * (1 - persistence) < _DICKEY_FULLER
     plainly = wandering & (persistence > 0.99)
     if plainly.mean() > 0.5:

@@ -17,7 +17,7 @@ from netsim import (
     parameter,
     record,
 )
-from netsim_plugins.estimators.correlation import independent_share, standardised
+from netsim_plugins.estimators.lag_zero import independent_samples, joint_correlation
 from netsim_plugins.estimators.partial_correlation import partial_correlations
 
 _LEAST_ALPHA = 1e-3
@@ -46,18 +46,18 @@ class GraphicalLasso(Estimator):
     )
 
     def estimate(self, observation: Observation, rng: Generator) -> EdgeScores:
-        correlation, persistence = standardised(observation)
-        alpha = self.alpha or chance_correlation(observation.samples, persistence)
+        correlation = joint_correlation(observation)
+        alpha = self.alpha or chance_correlation(observation)
         record("penalty", alpha)
         partial = partial_correlations(sparse_inverse(correlation, alpha)) + 0.0  # No −0.
         return EdgeScores(partial, observation.labels, symmetric=True, strength=np.abs(partial))
 
 
-def chance_correlation(samples: float, persistence: Floats) -> float:
+def chance_correlation(observation: Observation) -> float:
     """The Bonferroni bound, at 0.05, on the largest correlation among independent series."""
     from scipy.special import ndtri
 
-    n, independent = len(persistence), samples * np.median(independent_share(persistence))
+    n, independent = len(observation.labels), np.median(independent_samples(observation))
     return max(float(np.tanh(-ndtri(0.05 / (n * (n - 1))) / np.sqrt(independent))), _LEAST_ALPHA)
 
 

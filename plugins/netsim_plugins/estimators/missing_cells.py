@@ -10,24 +10,28 @@ from numpy.typing import NDArray
 
 from netsim import Floats
 from netsim_plugins.estimators.lagged_regression import LaggedSeries
+from netsim_plugins.estimators.standard_series import StandardSeries
 
 _ROUNDS = 4
 
 
-def fill_cells(
-    values: Floats, empty: NDArray[np.bool_], present: NDArray[np.bool_], persistence: Floats
-) -> None:
-    """Fill the ``empty`` cells of the ``present`` rows of standardised series, in place."""
+def fill_cells(series: StandardSeries) -> Floats:
+    """Fill the empty cells of the rows that are present, in place.
+
+    Predictions vary less than measurements. This gives the variance that each series lacks for it.
+    """
+    values, _, empty, present, persistence = series
     n = values.shape[1]
     gaps = {k: np.flatnonzero(empty[:, k] & present) for k in np.flatnonzero(empty[present].any(0))}
+    lacking = np.zeros(n)
     if not gaps:
-        return
+        return lacking
     follows = np.r_[False, present[:-1]]
     for k, rows in gaps.items():
         _carry_forward(values[:, k], rows, follows, np.zeros(len(rows)), persistence[k])
     for _ in range(_ROUNDS):
         covariance, _ = LaggedSeries(values, present).covariance(1)
-        inverse = np.linalg.inv(covariance + 1e-6 * np.eye(2 * n))
+        inverse = np.linalg.inv(covariance + np.diag(np.tile(lacking + 1e-6, 2)))
         for k, rows in gaps.items():
             now, before = np.split(-inverse[k] / inverse[k, k], 2)
             own, now[k], before[k] = before[k], 0, 0
@@ -35,6 +39,8 @@ def fill_cells(
             drive = values[rows] @ now + values[rows - follows[rows]] @ before
             drive[~follows[rows]] /= max(1 - own, 0.05)
             _carry_forward(values[:, k], rows, follows, drive, own)
+            lacking[k] = len(rows) / present.sum() / inverse[k, k]
+    return lacking
 
 
 def _carry_forward(

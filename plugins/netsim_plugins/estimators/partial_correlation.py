@@ -5,7 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from netsim import EdgeScores, Estimator, Floats, Needs, Observation
-from netsim_plugins.estimators.correlation import correlation_scores, standardised
+from netsim_plugins.estimators.lag_zero import correlation_scores, joint_correlation
 from netsim_plugins.estimators.precision import precision
 
 
@@ -23,9 +23,10 @@ class PartialCorrelation(Estimator):
     default_clusterer = "evidence"
 
     def estimate(self, observation: Observation, rng: Generator) -> EdgeScores:
-        correlation, persistence = standardised(observation)
-        partial = partial_correlations(precision(correlation, observation.labels))
-        return correlation_scores(observation, partial, persistence, given=len(partial) - 2)
+        partial = partial_correlations(
+            precision(joint_correlation(observation), observation.labels)
+        )
+        return correlation_scores(observation, partial, given=len(partial) - 2)
 
 
 def partial_correlations(inverse: Floats) -> Floats:

@@ -24,9 +24,9 @@ class EdgeRecovery(Metric):
     requires = ("edges",)
     variables = (
         Variable("exact_recovery", "probability of exact recovery", share=True),
+        Variable("f1", "F1 score", share=True),
         Variable("precision", "share of selected pairs that are edges", share=True),
         Variable("recall", "share of edges that are selected", share=True),
-        Variable("f1", "F1 score", share=True),
         Variable("auc", "area under the ROC curve", share=True),
         Variable("false_edges", "unjoined pairs selected"),
         Variable("missed_edges", "edges not selected"),

@@ -11,7 +11,12 @@ from netsim_plugins.estimators.one_lag import OneLag
 from netsim_plugins.estimators.partial_correlation import PartialCorrelation
 from netsim_plugins.estimators.residual import Residual
 from netsim_plugins.signals.var import Var
-from tests.plugins.estimators.edge_series import autoregressive, correlated_noise, observed
+from tests.plugins.estimators.edge_series import (
+    autoregressive,
+    correlated_noise,
+    observed,
+    with_holes,
+)
 
 
 @pytest.fixture
@@ -48,6 +53,19 @@ def test_correlations_match_scipy_and_regression(rng):
 def test_p_values_allow_for_slow_series(estimator, rng):
     p_values = estimator.estimate(observed(autoregressive(rng, 4000, 40, 0.9)), rng).p_values
     assert 0.01 < np.mean(p_values < 0.05) < 0.05 + 3 * np.sqrt(0.05 * 0.95 / len(p_values))
+
+
+def test_partial_correlations_of_series_much_alike_survive_gaps(rng):
+    chain = np.cumsum(rng.normal(size=(3000, 12)) * np.r_[20, np.ones(11)], axis=1)
+    whole = PartialCorrelation().estimate(observed(chain), rng)
+    gapped = PartialCorrelation().estimate(observed(with_holes(rng, chain, 0.05)), rng)
+    assert gapped.values == pytest.approx(whole.values, abs=0.06)
+
+
+def test_correlation_counts_only_the_rows_that_a_pair_shares(rng):
+    series = with_holes(rng, rng.normal(size=(1000, 40)), 0.5)
+    p_values = Correlation().estimate(observed(series), rng).p_values
+    assert np.mean(p_values < 0.05) == pytest.approx(0.05, abs=3 * np.sqrt(0.05 * 0.95 / 780))
 
 
 def test_graphical_lasso_matches_sklearn_on_separate_groups(rng):
