@@ -58,7 +58,7 @@ def _iterated(
     solve, which = (eigsh, "LA") if symmetric else (eigs, "LR")
     start = np.random.default_rng(0).uniform(0.5, 1, matrix.shape[0])  # ARPACK's isn't repeatable.
     with suppress(ArpackNoConvergence):
-        return solve(matrix, count, which=which, v0=start, tol=tolerance, maxiter=150)
+        return solve(matrix, count, which=which, v0=start, tol=tolerance, maxiter=300)
     # Crowded eigenvalues come from long chains and grids, and those are cheap to factor.
     above = abs(matrix).sum(axis=1).max() * (1 + 1e-9)
     return solve(matrix, count, sigma=above, v0=start, tol=tolerance)

@@ -39,7 +39,7 @@ def _is_short_and_whole(observation: Observation) -> bool:
     """Whether the series is at hand, has no gaps, and is smaller than its covariance."""
     if len(observation.labels) <= max(observation.samples, DENSE):
         return False
-    return not observation.lacks(Needs(series=True)) and not np.isnan(observation.series().max())
+    return not (observation.lacks(Needs(series=True)) or observation.has_gaps)
 
 
 def component_of_covariance(covariance: Floats, standardize: bool) -> Floats:

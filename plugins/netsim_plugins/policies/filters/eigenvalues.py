@@ -13,9 +13,6 @@ from netsim_plugins.spectrum import top_eigenpairs
 # A Ritz value's error goes as the square of this, its residual.
 _TOLERANCE = 1e-3
 
-# With more eigenvalues than this past its pole, a resolvent is far from low-pass and slow to solve.
-_MOST_PAST_POLE = 128
-
 
 def deciding_eigenvalues(graph: Graph, response: Response) -> NDArray[Any]:
     """``λ₁``, then those others among which ``|h|`` is greatest.
@@ -28,10 +25,12 @@ def deciding_eigenvalues(graph: Graph, response: Response) -> NDArray[Any]:
         return _of_directed(graph)
     top = _top(graph, 2)
     if isinstance(response, Resolvent):
+        # So many eigenvalues past the pole are slow to find, and the solve is slower still.
+        most = 128 if graph.n <= 5000 else 32
         while response.alpha * top[-1] > 1:
-            if len(top) >= _MOST_PAST_POLE:
+            if len(top) >= most:
                 raise InputError(
-                    f"{_MOST_PAST_POLE} or more eigenvalues lie past the resolvent's pole, so it "
+                    f"{most} or more eigenvalues lie past the resolvent's pole, so it "
                     "is no low-pass filter on this graph; lower alpha"
                 )
             top = _top(graph, 4 * len(top))

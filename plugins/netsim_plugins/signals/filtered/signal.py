@@ -78,9 +78,21 @@ class Filtered(Signal):
         if self.moments:
             return self._drawn(rows, noise).input_moments()
         if noise:
-            return super().input_moments(probe)
+            return InputMoments(*self._streamed(probe), self._input_covariance)
         cross = rows @ self._input_covariance
         return InputMoments((cross * rows).sum(axis=1), cross, self._input_covariance)
+
+    def _streamed(self, probe: Probe) -> tuple[Floats, Floats]:
+        """The nodes' variances and their covariances with the inputs, with no nodes × nodes."""
+        shape = len(probe.nodes), self.gain.inputs
+        mean, squares, input_mean, cross = map(np.zeros, (shape[0], shape[0], shape[1], shape))
+        for block, inputs in zip(probe.blocks(), self.input_blocks(), strict=True):
+            weights = np.full(len(block), 1 / self.samples)
+            mean += weights @ block
+            input_mean += weights @ inputs
+            squares += np.einsum("ij,ij->j", block, block) / self.samples
+            cross += block.T @ inputs / self.samples
+        return squares - mean**2, cross - np.outer(mean, input_mean)
 
     @cached_property
     def _input_covariance(self) -> Floats:
