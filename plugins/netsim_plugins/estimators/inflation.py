@@ -29,21 +29,24 @@ def persistence_inflation(
     """The factor due to slow series, which a short fit lets others explain in part.
 
     Shifting each series in a circle by its own amount breaks every edge and keeps its memory. The
-    factor is the mean statistic of such copies over the nominal mean.
+    factor is how far such copies exceed the F distribution, in the mean or in the upper tail.
     """
+    from scipy.special import fdtri
+
     n, rows = len(labels), np.flatnonzero(series.present)
     if (1 / (1 - np.minimum(np.abs(persistence), 0.9999))).sum() < 0.02 * fit.freedom:
         return 1.0  # The series forget so soon that the factor is within about 1% of one.
     refits = min(math.ceil(_NULL_PAIRS / (n * (n - 1))), _MOST_REFITS)
-    shifted, pairs, total = np.zeros_like(series.values), ~np.eye(n, dtype=bool), 0.0
+    shifted, pairs, nulls = np.zeros_like(series.values), ~np.eye(n, dtype=bool), []
     for _ in range(refits):
         # Evenly spread, since two series that are shifted alike would keep their edge.
         for k, shift in enumerate(rng.permutation(n) * len(rows) // n + rng.integers(len(rows))):
             shifted[rows, k] = np.roll(series.values[rows, k], shift)
         null = LaggedSeries(shifted, series.present).fit(fit.order, labels)
-        total += null.wald[pairs].mean()
-    nominal = fit.order * fit.freedom / (fit.freedom - 2)
-    return max(total / refits / nominal, 1.0)
+        nulls.append(null.wald[pairs] / fit.order)
+    mean = np.mean(nulls) * (fit.freedom - 2) / fit.freedom
+    tail = np.quantile(nulls, 0.99) / fdtri(fit.order, fit.freedom, 0.99)
+    return max(float(mean), float(tail), 1.0)
 
 
 def volatility_inflation(series: LaggedSeries, fit: Autoregression) -> Floats:
