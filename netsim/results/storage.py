@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from netsim.errors import InputError
 
@@ -42,10 +42,13 @@ def refuse_to_replace(path: Path, overwrite: bool) -> None:
 
 def save_dataset(dataset: xr.Dataset, path: Path) -> None:
     """Write a netCDF file. An older one stays whole until the new one is, even if it is open."""
-    numeric = [name for name, each in dataset.data_vars.items() if each.dtype.kind in "fib"]
-    encoding = {
-        name: {"zlib": True, "complevel": 1} for name in numeric if dataset[name].size > 1e4
-    }
+    encoding: dict[Any, dict[str, Any]] = {}
+    for name, each in dataset.variables.items():
+        encoding[name] = {"zlib": True, "complevel": 1} if each.size > 1e4 else {}
+        if each.dtype.kind in "OU":
+            # xarray loads netCDF's own strings at a fixed width, and then cuts the longer labels
+            # of any dataset joined to them. Character arrays load as Python strings.
+            encoding[name]["dtype"] = "S1"
     with replacing(path) as partial:
         try:
             dataset.to_netcdf(partial, engine="netcdf4", encoding=encoding)
@@ -70,8 +73,13 @@ def open_results(path: Path) -> xr.Dataset:
         dataset = xr.load_dataset(store, decode_timedelta=False)
     except (OSError, ValueError):
         raise InputError(f"{path} is not a netCDF file") from None
-    if "format_version" not in dataset.attrs or "status" not in dataset:
+    if "format_version" not in dataset.attrs or not {"status", "run"} <= dataset.variables.keys():
         raise InputError(f"{path} is not a result of netsim")
     if dataset.attrs["format_version"] > FORMAT_VERSION:
         raise InputError(f"{path} was written by a later netsim; upgrade to read it")
-    return dataset
+    # One learner or one run may have been selected before saving, as ``netsim infer`` does.
+    for dim in ("learner", "run"):
+        if dim not in dataset.dims and dim in dataset.coords:
+            dataset = dataset.expand_dims(dim)
+    sweep = [dim for dim in dataset.status.dims if dim not in ("learner", "run")]
+    return dataset.transpose(*sweep, "learner", "run", ...)
