@@ -3,6 +3,10 @@ from .errors import NetsimWarning as NetsimWarning
 from .errors import suggest as suggest
 from .inference.api import infer_centrality as infer_centrality
 from .inference.api import infer_edges as infer_edges
+from .inference.export import save_inferred as save_inferred
+from .inference.figures import plot_inferred as plot_inferred
+from .inference.ranking import ranked as ranked
+from .inference.ranking import ranked_influence as ranked_influence
 from .interfaces import Clusterer as Clusterer
 from .interfaces import CombinationPolicy as CombinationPolicy
 from .interfaces import Component as Component

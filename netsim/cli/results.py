@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from netsim.cli.printing import tell
-from netsim.cli.summary import print_csv, print_summary
+from netsim.cli.summary import measured_answers, print_csv, print_summary
 
 ResultFile = Annotated[Path, typer.Argument(metavar="RESULT", help="A .nc file of `netsim run`.")]
 
@@ -51,11 +51,13 @@ def plot(
 ) -> None:
     """Plot means with their intervals, or one trial's network and scores.
 
-    A study of up to three trials in all is drawn trial by trial.
+    A study of up to three trials in all is drawn trial by trial. Of measured data, the first
+    learner's answer is drawn; --trial learner=NAME picks another.
     """
     import netsim
     from netsim.plots.style import check_format, save_figure
     from netsim.results.output import current_results
+    from netsim.runner.replay import trial_at
     from netsim.scenario.document import read_assignment
 
     output = output or path.with_name(f"{path.stem}{'-trial' if trial else ''}.png")
@@ -63,8 +65,11 @@ def plot(
     results = current_results(path)
     runs = results.run.values.tolist()
     one_point = results.status.size == len(runs) * results.sizes["learner"]
-    if trial:
-        where = dict(map(read_assignment, trial.split(",")))
+    where = dict(map(read_assignment, trial.split(","))) if trial else {}
+    chosen = trial_at(results, where) if trial else results
+    if (answers := measured_answers(chosen)) and not (metric or x):
+        axes = netsim.plot_inferred(next(iter(answers.values())))
+    elif trial:
         axes = netsim.plot_trial(netsim.replay(results, scenario=scenario, **where))
     elif one_point and len(runs) <= _MOST_TRIALS_DRAWN and not (metric or x):
         axes = netsim.plot_trial(*(netsim.replay(results, scenario=scenario, run=r) for r in runs))

@@ -7,18 +7,45 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from netsim.cli.printing import print_table, tell
+from netsim.cli.rankings import print_inferred
 
 if TYPE_CHECKING:
     import xarray as xr
 
+_ROWS_OF_AN_ANSWER = 10
 _LEFT_OUT = ("failed", "skipped", "pending")
 
 
 def print_summary(
     results: xr.Dataset, metrics: list[str] | None = None, baseline: str | None = None
 ) -> None:
-    """A row for each learner at each point, then the notes."""
+    """The means, or for one trial on measured data each learner's answer; then the notes."""
     from netsim.results.notes import notes_of
+
+    if (answers := measured_answers(results)) and not (metrics or baseline):
+        for name, answer in answers.items():
+            print(f"Learner {name}\n")
+            print_inferred(answer, _ROWS_OF_AN_ANSWER)
+            print()
+    else:
+        _print_means(results, metrics, baseline)
+    sys.stdout.flush()
+    for note in notes_of(results):
+        tell(f"note: {note}")
+
+
+def measured_answers(results: xr.Dataset) -> dict[str, xr.Dataset]:
+    """By learner, the answers of a study that is one trial on measured data."""
+    import json
+
+    measured = "data" in json.loads(results.attrs["settings"])["points"][0]
+    if not measured or results.status.size > results.sizes["learner"] or "node_score" in results:
+        return {}
+    each = (results.isel(learner=index) for index in range(results.sizes["learner"]))
+    return {answer.learner.item(): answer for answer in each if answer.status.item() == 0}
+
+
+def _print_means(results: xr.Dataset, metrics: list[str] | None, baseline: str | None) -> None:
     from netsim.results.summary import figure_of, headline_figures, summarize
     from netsim.scenario.fields import shown
 
@@ -33,7 +60,9 @@ def print_summary(
     trials: Any = results.sizes["run"] - sum(left_out.values())
     labels = len(columns)
     for name in names:
-        columns[name] = list(map(_cell, summary[name].values.reshape(-1, 4), trials))
+        statistics = summary[name].values.reshape(-1, 4)
+        form = ".3f" if results[name].attrs.get("share") else None
+        columns[name] = [_cell(*each, form) for each in zip(statistics, trials, strict=True)]
     columns["trials"] = [f"{each:,}" for each in trials]
     for name, counts in left_out.items():
         if counts.any():
@@ -46,17 +75,15 @@ def print_summary(
     )
     fewer = any("n=" in cell for name in names for cell in columns[name])
     print(f"\n{means} with 95% intervals." + " n= counts the trials that define a mean." * fewer)
-    sys.stdout.flush()
-    for note in notes_of(results):
-        tell(f"note: {note}")
 
 
-def _cell(statistics: Any, trials: int) -> str:
+def _cell(statistics: Any, trials: int, form: str | None) -> str:
     mean, low, high, count = statistics
     if not count:
         return "-"
     size = max(abs(each) for each in (mean, low, high, 0) if math.isfinite(each))
-    form = ".3f" if 0.01 <= size < 10 or size == 0 else ".1f" if 10 <= size < 1e6 else ".2e"
+    if form is None:
+        form = ".3f" if 0.005 <= size < 10 or size == 0 else ".1f" if 10 <= size < 1e6 else ".2e"
     interval = "" if math.isnan(low) else f" [{low:{form}}, {high:{form}}]"
     return f"{mean:{form}}{interval}" + (f" n={count:,.0f}" if count < trials else "")
 

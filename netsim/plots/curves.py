@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import textwrap
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -44,7 +45,9 @@ def plot_curves(
     lines = _line_dimension(summary, others)
     split = [dim for dim in others if dim != lines]
     shape = [summary.sizes[dim] for dim in split]
-    axes, scale = _axes_for(shape, ax), Scale.of(positions.values)
+    means = summary.sel(statistic="mean")
+    log_y = not summary.attrs.get("share") and bool(0 < 50 * means.min() < means.max())
+    axes, scale = _axes_for(shape, ax), Scale.of(positions.values, prefer_log=log_y)
     summary = summary.assign_coords(position=positions.variable)
 
     for panel, cell in zip(axes, np.ndindex(*shape), strict=True):
@@ -53,7 +56,11 @@ def plot_curves(
         for index in range(count):
             _draw(panel, part.isel({lines: index} if lines else {}).squeeze(), scale, index, count)
         panel.set_title(", ".join(_setting(part[dim]) for dim in split), fontsize=10)
-        _label_axes(panel, summary, positions, scale, alone=ax is not None or len(axes) == 1)
+        style.tidy(panel)
+        scale.apply(panel)
+        _scale_y(panel, summary, log_y)
+        if ax is not None or len(axes) == 1:
+            panel.set(xlabel=_name(positions), ylabel=_name(summary))
     if lines:
         _legend(axes, summary[lines], inside=ax is not None)
     if ax is None:
@@ -104,19 +111,11 @@ def _axes_for(shape: list[int], ax: Any) -> Any:
     if count == 1:
         return np.ravel(style.axes_or_new(None))  # type: ignore[call-overload]
     columns = shape[-1] if len(shape) > 1 else count if count <= 4 else math.ceil(count**0.5)
-    grid = style.panels(math.ceil(count / columns), columns, (3.3, 2.9), sharey=True).ravel()
-    for spare in grid[count:]:
-        spare.remove()
-    return grid[:count]
+    return style.wrapped_panels(count, columns, size=(3.3, 2.9), sharey=True)
 
 
 def _draw(ax: Axes, line: xr.DataArray, scale: Scale, index: int, count: int) -> None:
-    colour = style.COLOURS[index % len(style.COLOURS)]
-    look: dict[str, Any] = {
-        "color": colour,
-        "marker": style.MARKERS[index % len(style.MARKERS)],
-        "ms": 4.5,
-    }
+    look = style.line_look(index)
     mean, low, high = np.atleast_2d(line.values)[:, :3].T
     values = np.broadcast_to(line.position.values, mean.shape)
     x = scale.positions(values)
@@ -126,11 +125,14 @@ def _draw(ax: Axes, line: xr.DataArray, scale: Scale, index: int, count: int) ->
     if scale.categories is not None:
         x = x + 0.5 * (index - (count - 1) / 2) / count
     joined = np.flatnonzero(~apart)[np.argsort(x[~apart])]
-    ax.plot(x[joined], mean[joined], linewidth=1.4, **look)
-    ax.fill_between(x[joined], low[joined], high[joined], color=colour, alpha=0.16, linewidth=0)
+    ax.plot(x[joined], mean[joined], **look)
+    ax.fill_between(
+        x[joined], low[joined], high[joined], color=look["color"], alpha=0.16, linewidth=0
+    )
     if apart.any():
         errors = (mean - low)[apart], (high - mean)[apart]
-        ax.errorbar(x[apart], mean[apart], errors, linestyle="none", elinewidth=1, **look)
+        look["linestyle"] = "none"
+        ax.errorbar(x[apart], mean[apart], errors, **look)
 
 
 def _name(values: xr.DataArray) -> str:
@@ -143,31 +145,20 @@ def _setting(value: xr.DataArray) -> str:
     return shown if value.name in ("case", "learner") else f"{_name(value)} = {shown}"
 
 
-def _label_axes(
-    ax: Axes, summary: xr.DataArray, x: xr.DataArray, scale: Scale, alone: bool
-) -> None:
-    style.tidy(ax)
-    scale.apply(ax)
-    means = summary.sel(statistic="mean").values
-    lowest, highest = np.nanmin(means), np.nanmax(means)
-    if summary.attrs.get("share"):
-        top = min(max(1.15 * float(summary.sel(statistic="high").fillna(0).max()), highest), 1) or 1
-        ax.set_ylim(-0.03 * top, 1.03 * top)
-    elif 0 < 50 * lowest < highest:
+def _scale_y(ax: Axes, summary: xr.DataArray, logarithmic: bool) -> None:
+    means = summary.sel(statistic="mean")
+    if logarithmic:
         ax.set_yscale("log")
-        ax.set_ylim(lowest / 2, highest * 2)
-    if alone:
-        ax.set(xlabel=_name(x), ylabel=_name(summary))
+        ax.set_ylim(float(means.min()) / 2, float(means.max()) * 2)
+    elif summary.attrs.get("share"):
+        top = min(1.15 * float(summary.sel(statistic=["mean", "high"]).max()), 1) or 1
+        ax.set_ylim(-0.03 * top, 1.03 * top)
 
 
 def _legend(axes: Any, values: xr.DataArray, inside: bool) -> None:
     from matplotlib.lines import Line2D
 
-    colours, markers = style.COLOURS, style.MARKERS
-    handles = [
-        Line2D([], [], color=colours[i % len(colours)], marker=markers[i % len(markers)], ms=4.5)
-        for i in range(values.size)
-    ]
+    handles = [Line2D([], [], **style.line_look(index)) for index in range(values.size)]
     names = [label(each) for each in values.values.tolist()]
     title = None if values.name in ("case", "learner") else _name(values)
     if inside:
@@ -182,7 +173,8 @@ def _label_figure(axes: Any, summary: xr.DataArray, x: xr.DataArray, results: xr
     figure = axes[0].figure
     if len(axes) > 1:
         figure.supxlabel(_name(x), fontsize=10)
-        figure.supylabel(_name(summary), fontsize=10)
+        width = 32 * axes[0].get_gridspec().nrows
+        figure.supylabel(textwrap.fill(_name(summary), width), fontsize=10, multialignment="center")
     counts = summary.sel(statistic="count").values
     fewest, most = int(counts[counts > 0].min()), int(counts.max())
     trials = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"

@@ -42,11 +42,12 @@ class Scale:
     finite: tuple[float, ...] = ()
 
     @classmethod
-    def of(cls, values: Any) -> Scale:
+    def of(cls, values: Any, prefer_log: bool) -> Scale:
+        """``prefer_log``, as under a logarithmic y axis, lets a power law show as a line."""
         if values.dtype.kind not in "fiu":
             return cls(list(dict.fromkeys(values.ravel().tolist())))
         finite = np.unique(values[np.isfinite(values)]).astype(float)
-        logarithmic = _calls_for_log(finite)
+        logarithmic = _calls_for_log(finite, prefer_log)
         infinity = None
         if np.isposinf(values).any():
             low, high = (finite[0], finite[-1]) if len(finite) > 1 else (0, finite.sum())
@@ -88,9 +89,11 @@ class Scale:
         ax.tick_params(axis="x", which="minor", labelbottom=False)
 
 
-def _calls_for_log(values: Floats) -> bool:
+def _calls_for_log(values: Floats, preferred: bool) -> bool:
     """Whether sorted values are positive, span a wide range, and lie more evenly in logarithm."""
     if len(values) < 3 or values[0] <= 0 or values[-1] < 8 * values[0]:
         return False
     linear, logarithmic = np.diff(values), np.diff(np.log(values))
-    return bool(logarithmic.max() / logarithmic.sum() < 0.8 * linear.max() / linear.sum())
+    return preferred or bool(
+        logarithmic.max() / logarithmic.sum() < 0.8 * linear.max() / linear.sum()
+    )

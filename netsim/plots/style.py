@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
 COLOURS = (BLUE, VERMILION, GREEN, ORANGE, "#CC79A7", "#56B4E9", "#000000", "#999999")
 MARKERS = "os^DvPX*<>"
+DASHES = ("-", "--", "-.", ":")
 DARK, GREY = "#222222", "#BBBBBB"
 FORMATS = (".png", ".svg", ".pdf")
 
@@ -24,6 +25,18 @@ def text(value: Any) -> str:
     return str(value).replace("$", r"\$")
 
 
+def line_look(index: int) -> dict[str, Any]:
+    """The look of one of several lines. Open markers and dashes let coinciding lines show."""
+    return {
+        "color": COLOURS[index % len(COLOURS)],
+        "marker": MARKERS[index % len(MARKERS)],
+        "linestyle": DASHES[index % len(DASHES)],
+        "markerfacecolor": "none" if index else COLOURS[0],
+        "markersize": 5.5 if index else 4,
+        "linewidth": 1.3,
+    }
+
+
 def panels(rows: int, columns: int, size: tuple[float, float] = (4.4, 3.4), **shared: Any) -> Any:
     """A new figure's grid of axes, each of ``size`` inches."""
     from matplotlib import pyplot
@@ -31,6 +44,14 @@ def panels(rows: int, columns: int, size: tuple[float, float] = (4.4, 3.4), **sh
     figsize = size[0] * columns, size[1] * rows
     options: dict[str, Any] = {"figsize": figsize, "layout": "constrained", "squeeze": False}
     return pyplot.subplots(rows, columns, **options, **shared)[1]
+
+
+def wrapped_panels(count: int, columns: int, **options: Any) -> Any:
+    """A flat array of ``count`` new axes, in rows of at most ``columns``."""
+    grid = panels(-(-count // columns), min(count, columns), **options).ravel()
+    for spare in grid[count:]:
+        spare.remove()
+    return grid[:count]
 
 
 def axes_or_new(ax: Axes | None) -> Axes:

@@ -18,12 +18,16 @@ if TYPE_CHECKING:
 def plot_trial(*trials: Trial, ax: Any = None) -> Any:
     """Draw each trial's network and each learner's scores, and give the array of axes.
 
-    One trial makes a row; several stand side by side, each network over its scores. ``ax`` holds as
+    Several trials stand side by side, each network over its scores. ``ax`` holds as
     many axes, trial by trial.
     """
     count = 1 + max(len(trial.scores) for trial in trials)
     if ax is None:
-        ax = style.panels(1, count) if len(trials) == 1 else style.panels(count, len(trials)).T
+        ax = (
+            style.wrapped_panels(count, 3)
+            if len(trials) == 1
+            else style.panels(count, len(trials)).T
+        )
     elif np.size(ax) != count * len(trials):
         raise InputError(f"this plot has {count * len(trials)} panels: give as many axes")
     for trial, (first, *rest) in zip(trials, np.reshape(ax, (len(trials), count)), strict=True):

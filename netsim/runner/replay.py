@@ -60,7 +60,7 @@ def trial_at(dataset: xr.Dataset, where: dict[str, Any]) -> xr.Dataset:
     where = {dimension_name(key): value for key, value in where.items()}
     for key in where.keys() - set(dims):
         raise InputError(f"the results have no dimension {key!r}; {suggest(key, dims)}")
-    positions = {}
+    positions: dict[str, Any] = {}
     for dim in dims:
         labels = dataset[dim].values.tolist()
         listed = (
@@ -71,7 +71,7 @@ def trial_at(dataset: xr.Dataset, where: dict[str, Any]) -> xr.Dataset:
             matches = matches or [i for i, each in enumerate(labels) if each == shown(where[dim])]
             if not matches:
                 raise InputError(f"{dim} has no value {shown(where[dim])}; it has {listed}")
-            positions[dim] = matches[0]
+            positions[dim] = matches[:1] if dim == "learner" else matches[0]
         elif dim != "learner":
             if len(labels) > 1:
                 raise InputError(f"say which trial: give {dim}, one of {listed}")

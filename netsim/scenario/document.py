@@ -70,7 +70,7 @@ def plain(value: Any, text: type[str] | None = None) -> Any:
     """The value as TOML would give it. A component becomes a table whose type is its class."""
     if isinstance(value, Component) and attrs.has(type(value)):
         return {"type": type(value), **values_of(value)}
-    if isinstance(value, Mapping):
+    if isinstance(value, Mapping) and not hasattr(value, "dims"):  # An xarray dataset is data.
         return {str(key): plain(each, text) for key, each in value.items()}
     if isinstance(value, list | tuple | range):
         return [plain(each, text) for each in value]
