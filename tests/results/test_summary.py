@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+import xarray as xr
+from scipy import stats
+from statsmodels.stats.proportion import proportion_confint
+
+import netsim
+
+
+def results_of(values, share, dims=("learner", "run"), **coords):
+    values = np.asarray(values, float)
+    status = np.zeros(values.shape, np.int8)
+    return xr.Dataset(
+        {"x": (dims, values, {"share": int(share)}), "status": (dims, status)}, coords
+    )
+
+
+def covered(summary, truth):
+    low, high = (summary.x.sel(statistic=end) for end in ("low", "high"))
+    return float(((low <= truth) & (truth <= high)).mean())
+
+
+@pytest.mark.parametrize("successes", [0, 1, 13, 40])
+def test_shares_have_wilsons_interval(successes):
+    summary = netsim.summarize(results_of([np.arange(40) < successes], share=True))
+    expected = [successes / 40, *proportion_confint(successes, 40, method="wilson"), 40]
+    np.testing.assert_allclose(summary.x[0], expected, atol=1e-12)
+
+
+def test_other_figures_have_students_interval_over_the_trials_that_count():
+    values = np.random.default_rng(0).normal(size=12)
+    results = results_of([[*values, np.nan, 99, 99, 99]], share=False)
+    results.status[0, -3:] = [1, 2, 3]
+    summary = netsim.summarize(results)
+    interval = stats.ttest_1samp(values, 0).confidence_interval()
+    np.testing.assert_allclose(summary.x[0], [values.mean(), *interval, 12])
+    assert [summary[name].item() for name in ("failed", "skipped", "pending")] == [1, 1, 1]
+
+
+def test_the_interval_of_a_fractional_share_covers_95_percent():
+    values = np.random.default_rng(1).beta(2, 6, size=(4000, 30))
+    coverage = covered(netsim.summarize(results_of(values, share=True)), 0.25)
+    assert coverage == pytest.approx(0.95, abs=4 * np.sqrt(0.05 * 0.95 / 4000))
+
+
+def test_differences_are_paired():
+    first, change = np.random.default_rng(2).normal(size=(2, 25))
+    results = results_of([first, first + 0.1 * change], share=False, learner=["a", "b"])
+    interval = stats.ttest_rel(first + 0.1 * change, first).confidence_interval()
+    summary = netsim.summarize(results, baseline="a").x.sel(learner="b")
+    np.testing.assert_allclose(summary[1:3], interval)
+
+
+def test_the_interval_of_paired_shares_covers_even_when_few_pairs_disagree():
+    draws = np.random.default_rng(3).random((4000, 1, 50)) < np.array([[0.90], [0.93]])
+    results = results_of(draws, True, ("copy", "learner", "run"), learner=["a", "b"])
+    assert covered(netsim.summarize(results, baseline="a").sel(learner="b"), 0.03) > 0.94
+
+
+def logistic_study(copies, runs, seed):
+    """Shares whose logit is 2·log(samples / 1000), so that they reach 0.9 at 3,000."""
+    samples = np.array([250, 1000, 2000, 4000, 16000, np.inf])
+    chance = 1 / (1 + (1000 / samples) ** 2)
+    draws = np.random.default_rng(seed).random((copies, 1, runs)) < chance[:, None]
+    return results_of(draws, True, ("copy", "samples", "run"), samples=samples)
+
+
+def test_a_crossing_is_right_and_its_interval_covers():
+    found = netsim.crossing(logistic_study(200, 400, seed=4), "x", along="samples", level=0.9)
+    assert found.value.median() == pytest.approx(3000, rel=0.03)
+    coverage = ((found.low <= 3000) & (found.high >= 3000)).mean()
+    assert coverage == pytest.approx(0.95, abs=3 * np.sqrt(0.05 * 0.95 / 200))
+
+
+def test_a_crossing_that_is_not_bracketed_is_nan():
+    results = logistic_study(1, 400, seed=5)
+    for part in ([250, 1000, np.inf], [16000, np.inf], [4000, 16000]):
+        found = netsim.crossing(results.sel(samples=part), "x", along="samples", level=0.8)
+        assert found.to_dataarray().isnull().all()
+
+
+def test_a_falling_figure_is_interpolated_along_a_formulas_values():
+    results = results_of([[1, 1], [9, 9], [5, 5]], False, ("c", "run"), c=[3, 1, 2])
+    results = results.assign_coords(cost=results.c * 10)
+    assert netsim.crossing(results, "x", along="cost", level=2).value == pytest.approx(27.5)
+    with pytest.raises(netsim.InputError, match="did you mean 'cost'"):
+        netsim.crossing(results, "x", along="cots", level=2)
