@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from netsim.errors import InputError, NetsimWarning
+from netsim.values.adjacency import adjacency_of, is_symmetric
 from netsim.values.arrays import Floats, Indices, Labels
 from netsim.values.graph import Graph
 
@@ -45,10 +46,16 @@ class EdgeRecords:
         arcs = self._arcs(listed, weighted)
         says_directed = self.one_way is not None and bool(np.any(self.one_way))
         keeps_direction = directed and (self.one_way is None or says_directed)
-        both_ways = not keeps_direction and _symmetric(arcs)
+        both_ways = not keeps_direction and _mirrored(arcs)
         adjacency = arcs if keeps_direction or both_ways else arcs + arcs.T
+        if not weighted:
+            adjacency.data.fill(1)
         graph = Graph(
-            adjacency, labels=self.labels, attributes=self.attributes, directed=keeps_direction
+            adjacency,
+            labels=self.labels,
+            attributes=self.attributes,
+            directed=keeps_direction,
+            tidy=True,
         )
         if not graph.edge_count:
             raise InputError("it holds no edge between two different nodes")
@@ -80,8 +87,7 @@ class EdgeRecords:
             back = ~self.one_way[listed]
             sources, targets = np.r_[sources, targets[back]], np.r_[targets, sources[back]]
             weights = None if weights is None else np.r_[weights, weights[back]]
-        arcs = Graph.from_edges(len(self.labels), sources, targets, weights, directed=True)
-        return arcs.adjacency if weighted else arcs.adjacency.astype(bool)
+        return adjacency_of(len(self.labels), sources, targets, weights, directed=True)
 
     def _require_weights(self) -> None:
         if self.weights is None:
@@ -117,10 +123,10 @@ def _is_whole(text: str) -> bool:
     return bool(_INTEGER.fullmatch(text) or (_FLOAT.fullmatch(text) and float(text).is_integer()))
 
 
-def _symmetric(matrix: sparse.csr_array) -> bool:
+def _mirrored(matrix: sparse.csr_array) -> bool:
     # Comparing degrees settles most cases without a transpose.
     out_degree = np.bincount(matrix.indices, minlength=matrix.shape[0])
-    return np.array_equal(out_degree, np.diff(matrix.indptr)) and not (matrix != matrix.T).nnz
+    return np.array_equal(out_degree, np.diff(matrix.indptr)) and is_symmetric(matrix)
 
 
 def _counted(count: int, thing: str, more: str = "") -> str:
