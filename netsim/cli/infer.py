@@ -23,11 +23,14 @@ Series = Annotated[
 ]
 Outputs = Annotated[
     list[Path] | None,
-    Option("--output", "-o", help="Save as .csv, .graphml, .nc, .png, .svg or .pdf. Repeatable."),
+    Option("--output", "-o", metavar="FILE", help="A .csv, .graphml, .nc, .png, .svg or .pdf."),
 ]
-Inputs = Annotated[list[Path] | None, Option(help="Known inputs, matched by date. Repeatable.")]
+Inputs = Annotated[
+    list[Path] | None, Option(metavar="FILE", help="Known inputs, matched by date. Repeatable.")
+]
 Truth = Annotated[
-    Path | None, Option(help="An edge list to score against: cause first, by label or number.")
+    Path | None,
+    Option(metavar="FILE", help="An edge list to score against: cause first, by label or number."),
 ]
 Transform = Annotated[str | None, Option(metavar="none|diff|log-return", help="For the series.")]
 Columns = Annotated[list[str] | None, Option(metavar="A,B", help="Use only these; * matches any.")]
@@ -41,9 +44,13 @@ Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="As in estimator.lags=2 or clusterer.level=0.01."),
 ]
-Plugins = Annotated[list[Path] | None, Option("--plugin", help="A Python file of components.")]
+Plugins = Annotated[
+    list[Path] | None, Option("--plugin", metavar="FILE", help="A Python file of components.")
+]
 Seed = Annotated[int, Option(help="For an estimator that draws random numbers.")]
-Rows = Annotated[int | None, Option(min=1, help="Rows to print. Default: 30, or all into a pipe.")]
+Rows = Annotated[
+    int | None, Option(min=1, metavar="N", help="Rows to print. Default: 30, or all into a pipe.")
+]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace outputs that exist.")]
 
 

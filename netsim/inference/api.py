@@ -7,6 +7,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from netsim import defaults
 from netsim.errors import InputError
 from netsim.results.notes import notes_of
@@ -77,7 +79,7 @@ def _data(series: Any, keys: dict[str, Any]) -> dict[str, Any]:
         several = isinstance(given, list | tuple) and not (given and _is_row(given[0]))
         data["inputs"] = [_held(each) for each in (given if several else [given])]
     if "truth" in data:
-        data["truth"] = _held(data["truth"])
+        data["truth"] = _held(data["truth"], object)
     for key in data.keys() & {"columns", "exclude"}:
         data[key] = data[key].tolist() if hasattr(data[key], "tolist") else data[key]
     return data
@@ -87,13 +89,13 @@ def _is_row(item: Any) -> bool:
     return isinstance(item, int | float | list | tuple)
 
 
-def _held(source: Any) -> Any:
+def _held(source: Any, dtype: type | None = None) -> Any:
     """A list or a dict of values as an object, which a scenario doesn't take for settings."""
     if not isinstance(source, dict | list | tuple):
         return source
     from netsim.readers.series_arrays import array_table
 
-    return array_table(source, "a table given as lists")
+    return array_table(np.array(source, dtype) if dtype else source, "a table given as lists")
 
 
 def _learner(estimator: Any, default: str, clusterer: Any) -> dict[str, Any]:

@@ -51,7 +51,7 @@ def _steps(times: pd.Index, within: np.ndarray, name: str) -> Indices:
     if isinstance(times, pd.DatetimeIndex):
         if in_months(times):
             intervals = np.diff(times.year * 12 + times.month)[within]
-        elif (steps := _working_day_steps(times, within)) is not None:
+        elif (steps := _working_day_steps(times, within, name)) is not None:
             return steps
     periods = intervals / usual(intervals)
     steps = np.maximum(np.rint(periods), 1).astype(int)
@@ -61,7 +61,7 @@ def _steps(times: pd.Index, within: np.ndarray, name: str) -> Indices:
     return steps
 
 
-def _working_day_steps(times: pd.DatetimeIndex, within: np.ndarray) -> Indices | None:
+def _working_day_steps(times: pd.DatetimeIndex, within: np.ndarray, name: str) -> Indices | None:
     """Steps of a daily series that rests on some days of every week; a holiday is no gap."""
     days = times.to_numpy().astype("datetime64[D]")
     apart = np.diff(days)[within].astype(int)
@@ -73,6 +73,11 @@ def _working_day_steps(times: pd.DatetimeIndex, within: np.ndarray) -> Indices |
         return None
     steps = np.busday_count(days[:-1], days[1:], weekmask=working)[within].clip(min=1)
     holidays = steps <= _LONGEST_HOLIDAY + 1
-    if (steps[holidays] - 1).sum() <= _HOLIDAY_SHARE * len(times) + _LONGEST_HOLIDAY:
+    if (
+        0
+        < (closed := (steps[holidays] - 1).sum())
+        <= _HOLIDAY_SHARE * len(times) + _LONGEST_HOLIDAY
+    ):
+        note(f"{name}: lags run across weekends, and {counted(closed, 'presumed holiday')}")
         steps[holidays] = 1
     return steps

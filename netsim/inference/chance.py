@@ -11,7 +11,7 @@ _BATCH_CELLS = 2**24
 
 
 class Explained(NamedTuple):
-    """The share of the variance that the inputs explain, as they are and shifted in time."""
+    """The mean share of a series' variance that the inputs explain, as they are and shifted."""
 
     explained_share: float
     chance_share: float
@@ -28,7 +28,7 @@ class Explained(NamedTuple):
         if self.chance_p_value > 0.05:
             return "a ranking that rests on them is no better than chance"
         if self.explained_share < 2 * self.chance_share:
-            return "most of that is chance, so a ranking that rests on them is fragile"
+            return "a ranking that rests on them is little better than chance"
         return None
 
     @property
@@ -48,6 +48,7 @@ def explained(series: Floats, inputs: Floats) -> Explained:
     spaced, so the answer needs no seed.
     """
     deviations = np.nan_to_num(series - np.nanmean(series, axis=0), copy=False)
+    deviations /= np.maximum(np.linalg.norm(deviations, axis=0), np.finfo(float).tiny)
     standard = (inputs - inputs.mean(axis=0)) / inputs.std(axis=0)
     basis, sizes, _ = np.linalg.svd(standard, full_matrices=False)
     basis = basis[:, sizes > 1e-10 * sizes[0]].T

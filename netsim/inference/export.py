@@ -52,7 +52,7 @@ def _sheet(result: xr.Dataset, all_pairs: bool) -> pd.DataFrame:
     """The ranked table, with a column for each input's influence."""
     table = ranked(result, all_pairs=all_pairs)
     if "influence" in result:
-        influence = result.influence.to_pandas().add_prefix("influence of ")
+        influence = result.influence.to_pandas().add_prefix("influence of ") + 0.0  # Never −0.
         table = table.join(influence, on="node")
     return table
 

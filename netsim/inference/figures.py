@@ -40,7 +40,7 @@ def plot_inferred(result: xr.Dataset) -> Any:
 
 
 def _label(label: Any) -> str:
-    text = " ".join(str(label).split())
+    text = "".join(filter(str.isprintable, " ".join(str(label).split())))
     return style.text(text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…")
 
 
@@ -111,7 +111,8 @@ def _ranking(ax: Axes, result: xr.Dataset) -> None:
 
 def _influence(ax: Axes, result: xr.Dataset) -> None:
     table = result.influence.to_pandas()
-    nodes = table.abs().max(axis=1).nlargest(_MOST_BARS).index
+    sizes = table.abs().max(axis=1).nlargest(_MOST_BARS)
+    nodes = sizes.index[: max((sizes > 0).sum(), 1)]
     table = table.loc[nodes, table.abs().max().nlargest(_MOST_INPUTS).index]
     limit = table.abs().max(axis=None) or 1
     image = ax.imshow(table, cmap="RdBu", vmin=-limit, vmax=limit, aspect="auto")

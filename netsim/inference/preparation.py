@@ -41,6 +41,8 @@ def prepare(data: MeasuredData) -> Prepared:
     rows = _window(whole.index, data.start, data.end, name)
     series, inputs = informative(series.iloc[rows], name), inputs.iloc[rows]
     _require_table(series, name)
+    if series.shape[1] > len(series):
+        note(f"{name} has more series than rows; if its rows are the nodes, transpose it")
     figures = {"missing_share": note_missing(series, name)}
 
     grid = grid_rows(series.index, name)

@@ -59,7 +59,12 @@ def one_trial(result: xr.Dataset, variable: str = "score") -> xr.Dataset:
         raise InputError(f"this result has no {variable}")
     if several := [str(dim) for dim in result.status.dims if result.sizes[dim] > 1]:
         raise InputError(f"select one {' and one '.join(several)} first, with .sel()")
-    return result.squeeze(result.status.dims)
+    result = result.squeeze(result.status.dims)
+    # In a study, what only other learners give is there as NaN.
+    unused = [name for name, each in result.items() if each.ndim and each.isnull().all()]
+    if variable in unused:
+        raise InputError(f"this learner gave no {variable}")
+    return result.drop_vars(unused)
 
 
 def _ranked_nodes(result: xr.Dataset) -> pd.DataFrame:

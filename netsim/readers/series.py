@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,12 @@ import pandas as pd
 from netsim.errors import InputError
 from netsim.readers import series_arrays as arrays
 from netsim.readers.series_dates import is_date
+from netsim.readers.series_index import RECORDINGS, time_name
+from netsim.readers.series_margins import trimmed
 from netsim.readers.series_notes import counted, listed, named, note, when
 from netsim.readers.series_numbers import numeric_table
 from netsim.readers.series_tables import read_delimited, read_workbook
-from netsim.readers.series_times import split_times
+from netsim.readers.series_times import counts_time, split_times
 from netsim.readers.text import content_suffix, existing_file
 
 _ARRAY_READERS = {
@@ -26,7 +29,6 @@ _ARRAY_READERS = {
     **dict.fromkeys((".nc", ".nc4", ".cdf", ".netcdf"), arrays.read_netcdf),
 }
 _UNREAD = (".xls", ".xlsb", ".ods", ".parquet", ".feather", ".h5", ".hdf5", ".json", ".pkl")
-_FOOTER = re.compile(r"(grand )?(totals?|sum|mean|average|source|notes?)\b.*", re.I)
 
 
 def read_series(
@@ -60,7 +62,7 @@ def _from_file(path: Path, variable: str | None) -> tuple[pd.DataFrame, str]:
     else:
         arrays.refuse_variable(variable, path.name)
         table, decimal = read_delimited(path)
-    return _trimmed(table, path.name), decimal
+    return trimmed(table, path.name), decimal
 
 
 def _from_object(source: Any, variable: str | None, name: str) -> pd.DataFrame:
@@ -79,35 +81,22 @@ def _flat(table: pd.DataFrame) -> pd.DataFrame:
     levels = [level for level in levels if level.nunique() > 1] or levels[-1:]
     words = ((x.decode() if isinstance(x, bytes) else when(x) for x in level) for level in levels)
     table = table.set_axis([" ".join(each) for each in zip(*words, strict=True)], axis=1)
-    if not isinstance(table.index, pd.RangeIndex):
-        index = table.index.to_timestamp() if hasattr(table.index, "to_timestamp") else table.index
-        times = index.to_frame(index=False).set_axis([str(x or "") for x in index.names], axis=1)
-        return pd.concat([times, table.reset_index(drop=True)], axis=1)
-    return table.reset_index(drop=True)
+    return pd.concat([*_index_columns(table.index), table.reset_index(drop=True)], axis=1)
 
 
-def _trimmed(table: pd.DataFrame, name: str) -> pd.DataFrame:
-    """The table without comments, a footer, blank rows around it and unheaded blank columns."""
-    if len(table.columns) and table.dtypes.iloc[0].kind not in "biufM":
-        comment = table.iloc[:, 0].astype("string").str.match(r"#\s|```|\s+$", na=False)
-        comment &= (
-            table[comment].iloc[:, 1:].isna().all(axis=1).reindex(table.index, fill_value=False)
-        )
-        table = table[~comment] if comment.any() else table
-    first, last = 0, len(table)
-    while last and (not (cells := table.iloc[last - 1].dropna()).size or _is_footer(cells)):
-        if cells.size:
-            note(f"{name}: left out the row below the table that begins {str(cells.iloc[0])!r}")
-        last -= 1
-    while first < last and table.iloc[first].isna().all():
-        first += 1
-    blank = [k for k, x in enumerate(table.columns) if not x and table.iloc[:, k].isna().all()]
-    table = table.iloc[first:last]
-    return table.iloc[:, np.delete(np.arange(table.shape[1]), blank)] if blank else table
-
-
-def _is_footer(cells: pd.Series) -> bool:
-    return any(isinstance(cell, str) and _FOOTER.fullmatch(cell.strip()) for cell in cells.iloc[:1])
+def _index_columns(index: pd.Index) -> Iterator[pd.Series]:
+    """The levels of an index, named so that none of their numbers can be taken for a series."""
+    for k in range(0 if isinstance(index, pd.RangeIndex) else index.nlevels):
+        level = index.get_level_values(k)
+        level = level.to_timestamp() if isinstance(level, pd.PeriodIndex) else level
+        label = str(level.name or "")
+        if k < index.nlevels - 1 and level.dtype.kind != "M" and not time_name(label):
+            label = "recording"
+        elif level.dtype.kind in "biuf" and time_name(label) not in RECORDINGS:
+            label = label if time_name(label) else ""
+            if not counts_time(level.to_numpy(float), time_name(label) or ""):
+                continue
+        yield pd.Series(level, name=label)
 
 
 def _series(raw: pd.DataFrame, decimal: str, name: str) -> pd.DataFrame:

@@ -18,6 +18,7 @@ _DATE = re.compile(
 )
 _OFFSET = r"(?<=:\d\d)(\.\d+)? ?(?:Z|UTC|GMT|(?:UTC|GMT)?[-+]\d\d(?::?\d\d)?)$"
 _RESPELLINGS = (
+    (r"(?<=:\d\d) (?!UTC|GMT)[A-Z]{3,4}$", ""),  # Such a zone's name may have several meanings.
     (r"^(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?", r"\1-\2-\3"),
     (r"^(\d{4})[/Mm年](\d\d?)月?$", r"\1-\2"),
     (r"^(\d\d?)[-/](\d{4})$", r"\2-\1"),
@@ -41,8 +42,10 @@ def parse_dates(column: pd.Series, name: str) -> pd.DatetimeIndex:
         dates = pd.DatetimeIndex(column)
         return dates if dates.tz is None else _naive(dates.tz_localize(None), dates)
     text = column.astype("string").str.strip().fillna("")
-    if _all_iso(text) and not (dates := _parsed(text)).hasnans:
-        return dates
+    if re.match(r"\d{4}-\d\d-\d\d", text.iloc[0]) and not re.search(_OFFSET, text.iloc[0]):
+        dates = pd.DatetimeIndex(pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True))
+        if not dates.hasnans:
+            return dates.tz_localize(None)
     text = text.where(text.map(is_date).astype(bool), "")
     for pattern, spelling in _RESPELLINGS:
         text = text.str.replace(pattern, spelling, regex=True)
@@ -93,10 +96,6 @@ def numbers_as_dates(values: np.ndarray, label: str) -> pd.DatetimeIndex | None:
         if low / per_second > 1e8 and high / per_second < 4e9:
             return pd.to_datetime(values, unit=unit)
     return None
-
-
-def _all_iso(text: pd.Series) -> bool:
-    return bool(text.str.match(r"\d{4}-\d\d-\d\d").all())
 
 
 def _full_year(year: str) -> int:

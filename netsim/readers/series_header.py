@@ -5,9 +5,9 @@ from collections import Counter
 
 from netsim.errors import InputError
 from netsim.readers.series_dates import is_clock, is_date
+from netsim.readers.series_index import time_name
 from netsim.readers.series_notes import note
 from netsim.readers.series_numbers import is_missing, is_number, number
-from netsim.readers.series_times import time_name
 
 Row = list[str]
 
@@ -27,15 +27,17 @@ def find_header(head: list[Row], name: str) -> tuple[int, list[str]]:
         raise InputError(f"{name} has no rows of numbers; it begins {', '.join(rows[0])[:80]!r}")
     # As numpy.savetxt writes it, a header is the last of the comments.
     comments = [row for row in head[: filled[above]] if any(row) and _is_comment(row)]
-    labels = columns.labels(rows[:above]) or columns.commented_labels(comments[-1:])
+    labels = columns.labels(rows[:above], name) or columns.commented_labels(comments[-1:])
     if labels is None:
         note(f"{name} has no header, so its series are numbered from 0")
         labels = columns.numbered()
+    elif all(map(is_number, labels)) and number(labels[0], ".") != 0:
+        note(f"{name}: the first row, {', '.join(labels[:3])} and so on, is taken for names")
     return filled[above - 1] + 1 if above else filled[0], labels
 
 
 def _is_comment(row: Row) -> bool:
-    return bool(re.match(r"#(\s|#|$|\w+:)|%|```", row[0]))
+    return bool(re.match(r"#(\s|#|$|\w+:)|%(\s|%|$)|```", row[0]))
 
 
 def _kind(cell: str) -> str:
@@ -75,14 +77,20 @@ class _Columns:
             headed = headed or self._is_names(row)
         return None
 
-    def labels(self, above: list[Row]) -> Row | None:
+    def labels(self, above: list[Row], name: str) -> Row | None:
         """One row of names; or several joined, where none alone tells the columns apart."""
         if above and self._lacks_first_heading(above[-1]):
             above = [["", *above[-1]]]
+        widest = max(map(len, above), default=0)
         above = [row + [""] * (self.width - len(row)) for row in above]
         full = [row for row in above if 2 * len(self._cells(row)) >= len(self.series)]
         if not full:
             return None
+        if 1 < widest <= max(self.series, default=0) and self.series != self.empty:
+            raise InputError(
+                f"{name}: the header has {widest} cells and the rows have {self.width}; name every "
+                "column, and quote any number that holds a comma"
+            )
         # Of rows that tell as many columns apart, a later one is likelier to hold units.
         labels = max(full, key=lambda row: (len(set(self._cells(row))), self._timed(row)))
         if len(set(self._cells(labels))) < len(self._cells(labels)):
@@ -132,8 +140,9 @@ class _Columns:
         if self.dates or len(set(cells)) < max(len(cells), 2):
             return False
         values, count = [number(cell, ".") for cell in numbers], len(numbers)
-        if count > 2 and values in (list(range(count)), list(range(1, count + 1))):
-            return True
+        for first in (0, 1, *range(1900, 2100)) if count > 2 else ():
+            if values[0] == first and values == list(range(first, first + count)):
+                return True
         below = [cell for each in self.body for cell in self._cells(each) if not is_missing(cell)]
         fractional = 3 * sum(not cell.lstrip("-").isdecimal() for cell in below) > len(below)
         return all(map(str.isdecimal, numbers)) and (fractional or self._share(row, "text") > 0)

@@ -10,10 +10,12 @@ import numpy as np
 import pandas as pd
 
 from netsim.errors import InputError
-from netsim.readers.series_notes import counted, listed, note
+from netsim.readers.series_notes import counted, listed, named, note
 from netsim.values.arrays import Floats
 
 _MISSING = re.compile(r"[-–—.?*]*|#?n/?a|-?nan|nat|null|none|<na>|missing|#[a-z/]+0?[!?]", re.I)
+_CODES = (-99.99, -999, -999.9, -999.99, -9999, -9999.9, -99999)
+_PLAIN = re.compile(r"-?(0\.\d+|\d+\.(\d\d?|\d{4,}))")
 _NUMBER = re.compile(
     r"(?P<open>\()?(?P<below><)? ?(?P<sign>[-+])?[$€£¥]? ?(?P<late_sign>-)?"
     r"(?P<digits>[.,]?\d(?:[\d.,]|[ '’](?=\d{3}))*)(?P<exponent>[eEdD][-+]?\d+)?"
@@ -35,6 +37,8 @@ def is_number(cell: str) -> bool:
 
 def number(cell: str, decimal: str) -> float | None:
     """The value of a cell, if it is a number. ``<1``, below the least reported, is half of it."""
+    if _PLAIN.fullmatch(cell):  # Nearly every cell, so it skips the work below.
+        return float(cell) if decimal == "." else None
     parts = _NUMBER.fullmatch(unicodedata.normalize("NFKC", cell).replace("−", "-").strip())
     if not parts or not _DIGITS[decimal].fullmatch(parts["digits"]):
         return None
@@ -111,12 +115,24 @@ def numeric_table(raw: pd.DataFrame, decimal: str, name: str) -> pd.DataFrame:
         table.isetitem(k, values)
     if text_columns:
         table = table.iloc[:, [k for k in range(raw.shape[1]) if k in columns or k not in worded]]
-    values = table.to_numpy(float, na_value=np.nan)
+    values = _measured(table.to_numpy(float, na_value=np.nan), table.columns, name)
+    return pd.DataFrame(values, table.index, table.columns, copy=not values.flags.writeable)
+
+
+def _measured(values: Floats, labels: pd.Index, name: str) -> Floats:
+    """The values, with NaN for infinities and for codes such as −999 far below a column's range."""
     if (infinite := np.isinf(values)).any():
-        where = listed(map(repr, table.columns[infinite.any(axis=0)]))
+        where = named(labels[infinite.any(axis=0)])
         note(f"{name}: {counted(infinite.sum(), 'infinite value')} taken as missing, in {where}")
         values = np.where(infinite, np.nan, values)
-    return pd.DataFrame(values, table.index, table.columns, copy=not values.flags.writeable)
+    lowest, coded = np.fmin.reduce(values), np.zeros(len(labels), bool)
+    for k in np.flatnonzero(np.isin(lowest, _CODES)):
+        rest = values[values[:, k] > lowest[k], k]
+        coded[k] = rest.size and rest.min() - lowest[k] > min(np.ptp(rest), -0.9 * lowest[k])
+    if coded.any():
+        note(f"{name}: {lowest[coded][0]:g} is taken as missing, in {named(labels[coded])}")
+        values = np.where((values == lowest) & coded, np.nan, values)
+    return values
 
 
 def _one_word(text: pd.Series, values: Floats) -> bool:

@@ -57,7 +57,11 @@ def test_weekends_and_holidays_are_no_gaps_but_a_lost_month_is():
         "2018", "2020", freq="C", holidays=USFederalHolidayCalendar().holidays().tolist()
     )
     seen, _, _, notes = load(noise(days))
-    assert (len(seen), notes) == (len(days), "")
+    closed = len(pd.bdate_range(days[0], days[-1])) - len(days)
+    assert (len(seen), notes) == (
+        len(days),
+        f"the series: lags run across weekends, and {closed} presumed holidays",
+    )
     seen, _, _, notes = load(noise(days[(days.year != 2019) | (days.month != 8)]))
     assert len(empty_rows(seen)) == 23  # August, and Labor Day
     assert "the first after 2019-07-31" in notes
@@ -147,9 +151,7 @@ def test_the_explained_share_is_that_of_least_squares():
     series = noise(range(400)).to_numpy() * [1, 2, 3] + inputs[:, :1]
     fits = [sm.OLS(column, sm.add_constant(inputs)).fit() for column in series.T]
     result = explained(series, inputs)
-    assert result.explained_share == pytest.approx(
-        sum(f.ess for f in fits) / sum(f.centered_tss for f in fits)
-    )
+    assert result.explained_share == pytest.approx(np.mean([fit.rsquared for fit in fits]))
     assert (result.chance_p_value, result.doubt) == (1 / 200, None)
 
 

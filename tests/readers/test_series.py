@@ -124,6 +124,20 @@ def test_objects(source):
     assert_same(read_series(source))
 
 
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.Index(np.arange(20) ** 2, name="depth"),
+        pd.Index(VALUES[:, 0], name="T"),
+        pd.MultiIndex.from_product([[7, 3], range(10)], names=["mouse", "k"]),
+        pd.MultiIndex.from_product([["x", "y"], DATES[:10]]),
+        pd.to_timedelta(range(20), unit="s"),
+    ],
+)
+def test_no_index_becomes_a_series_or_upsets_the_order(index):
+    np.testing.assert_array_equal(read_series(FRAME.set_axis(index)), VALUES)
+
+
 def test_masked_and_absent_values_are_missing():
     masked = np.ma.masked_greater(VALUES, 1)
     assert read_series(masked).isna().to_numpy().tolist() == (VALUES > 1).tolist()

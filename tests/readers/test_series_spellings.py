@@ -62,6 +62,7 @@ SAME = {
     "dots": table(date="%d.%m.%Y"),
     "month name": table(date='"%b %d, %Y"'),
     "month name and time": table(date="%d-%b-%Y %H:%M"),
+    "zone's name": table(date="%F %T EST"),
     "compact": table(date="%Y%m%d"),
     "serial": table(times=range(44260, 44274)),
     "epoch": table("timestamp,a,b,c", times=[int(day.timestamp()) * 1000 for day in DATES]),
@@ -109,6 +110,10 @@ def test_spellings_of_one_table(read, spelling):
             "not series",
         ),
         (table("subject,t,a,b,c", times=[f"s{k // 7},{k % 7}" for k in range(14)]), None),
+        (table("k,a,b,c", times=[*range(9), *range(20, 25)]), "'k' only counts the rows"),
+        (table(",a,b,c", times=[5, 2, 9, 0, 13, 1, 7, 3, 12, 4, 8, 6, 11, 10]), "row numbers"),
+        (table("year,week,a,b,c", times=[f"{2000 + k // 9},{k % 9}" for k in range(14)]), "'week'"),
+        (table("of,a,b,c", times=["source A"] * 14), "text: 'of'"),
         (table() + "Total,1,2,3\n", "begins 'Total'"),
         (table("a,b,c", date=None) + "Total,2,3\n", "begins 'Total'"),
         (table("date,who,a,b,c", date="%F,Ann"), "text: 'who'"),
@@ -121,9 +126,11 @@ def test_what_is_no_series_is_never_taken_for_one(read, text, note):
     np.testing.assert_allclose(frame, VALUES)
 
 
-@pytest.mark.parametrize("header", ["T,index,time", "0,1,2", "311,205,47", "NA,nan,007"])
+@pytest.mark.parametrize(
+    "header", ["T,index,time", "0,1,2", "311,205,47", "NA,nan,007", "%up,#2,days"]
+)
 def test_series_with_misleading_names(read, header):
-    frame = read(table(header, date=None))
+    frame = read(table(header, date=None), "taken for names" if header[0] == "3" else None)
     assert list(frame.columns) == header.split(",")
     np.testing.assert_allclose(frame, VALUES)
 
@@ -154,6 +161,11 @@ def test_hours_with_offsets_run_evenly_through_a_clock_change(read):
     assert list(read(table(times=hours)).index) == list(hours.tz_convert(None))
 
 
+def test_a_code_far_below_the_range_is_missing(read):
+    frame = read("a,b\n12.5,-999\n-999,-850\n14,400\n13,-20\n", "-999 is taken as missing, in 'a'$")
+    assert frame.isna().sum().tolist() == [1, 0]
+
+
 def test_empty_cells_never_become_zeros(read):
     frame = read("a,b,c\n1.5,,2\nn/a,4,-\n,,\n#DIV/0!,mq,<1\n2.5,3,5%\n", "'mq' in 'b'")
     nan = np.nan
@@ -176,6 +188,10 @@ def test_empty_cells_never_become_zeros(read):
         (table().replace("2021-03-08", "2021-03-08,1"), "line 5 has 5 cells"),
         (table(sep=" ").replace(f" {VALUES[3, 0]}", ""), "line 5 has 3 cells"),
         (table(date="%d marzo %Y!").replace("marzo", "Mrz"), "cannot be read as a date"),
+        (
+            table(number=lambda x: str(x).replace(".", ",")),
+            "header has 4 cells and the rows have 7",
+        ),
         ("date,a,b\n", "no rows of numbers"),
     ],
 )
