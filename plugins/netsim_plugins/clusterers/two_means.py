@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from netsim import Floats, NetsimWarning
+from netsim import Floats, InputError, NetsimWarning
 
 _CUTS_AT_ONCE = 1 << 16  # Keeps the work on tens of millions of scores in the cache.
 
@@ -17,6 +17,8 @@ Merit = Callable[[Floats, Floats, Floats, Floats, Floats], Floats]
 def upper_cluster(scores: Floats, merit: Merit) -> NDArray[np.bool_]:
     """Which scores lie above the cut of greatest merit. Equal scores stay together."""
     ordered, n = np.sort(scores), len(scores)
+    if n < 2:
+        raise InputError("one score cannot be split into two clusters; use threshold")
     if ordered[0] == ordered[-1]:
         warnings.warn("all scores are equal, so none was selected", NetsimWarning, stacklevel=2)
         return np.zeros(n, bool)

@@ -4,7 +4,7 @@ import attrs
 from numpy.random import Generator
 
 from netsim import EdgeScores, Estimator, Needs, Observation
-from netsim_plugins.estimators.lag_zero import correlation_scores, pairwise_correlation
+from netsim_plugins.estimators.lag_zero import correlation_scores, pairwise_correlations
 
 
 @attrs.frozen(kw_only=True)
@@ -21,4 +21,5 @@ class Correlation(Estimator):
     default_clusterer = "evidence"
 
     def estimate(self, observation: Observation, rng: Generator) -> EdgeScores:
-        return correlation_scores(observation, pairwise_correlation(observation))
+        correlation, lagged = pairwise_correlations(observation)
+        return correlation_scores(observation, correlation, lagged.diagonal())

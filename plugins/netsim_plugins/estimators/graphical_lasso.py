@@ -17,7 +17,7 @@ from netsim import (
     parameter,
     record,
 )
-from netsim_plugins.estimators.lag_zero import independent_samples, joint_correlation
+from netsim_plugins.estimators.lag_zero import independent_samples, joint_correlations
 from netsim_plugins.estimators.partial_correlation import partial_correlations
 
 _LEAST_ALPHA = 1e-3
@@ -46,18 +46,18 @@ class GraphicalLasso(Estimator):
     )
 
     def estimate(self, observation: Observation, rng: Generator) -> EdgeScores:
-        correlation = joint_correlation(observation)
-        alpha = self.alpha or chance_correlation(observation)
+        correlation, lagged = joint_correlations(observation)
+        alpha = self.alpha or chance_correlation(observation, lagged.diagonal())
         record("penalty", alpha)
         partial = partial_correlations(sparse_inverse(correlation, alpha)) + 0.0  # No −0.
         return EdgeScores(partial, observation.labels, symmetric=True, strength=np.abs(partial))
 
 
-def chance_correlation(observation: Observation) -> float:
+def chance_correlation(observation: Observation, persistence: Floats) -> float:
     """The Bonferroni bound, at 0.05, on the largest correlation among independent series."""
     from scipy.special import ndtri
 
-    n, independent = len(observation.labels), np.median(independent_samples(observation))
+    n, independent = len(persistence), np.median(independent_samples(observation, persistence))
     return max(float(np.tanh(-ndtri(0.05 / (n * (n - 1))) / np.sqrt(independent))), _LEAST_ALPHA)
 
 

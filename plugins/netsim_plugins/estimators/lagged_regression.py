@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from netsim import Floats
+from netsim import Floats, InputError
 from netsim_plugins.estimators.precision import UNEXPLAINED, precision
 
 _ROWS_AT_ONCE = 4096
@@ -46,7 +46,8 @@ class LaggedSeries:
             windows = self._windows(broken[start : start + _ROWS_AT_ONCE], order)
             gram -= windows.T @ windows
             sums -= windows.sum(axis=0)
-        count = int((held > order).sum())
+        if (count := int((held > order).sum())) < 2:
+            raise InputError("too many rows are missing: hardly any two follow each other")
         gram -= np.outer(sums / count, sums)
         return gram / count, count
 

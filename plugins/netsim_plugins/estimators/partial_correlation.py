@@ -5,7 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from netsim import EdgeScores, Estimator, Floats, Needs, Observation
-from netsim_plugins.estimators.lag_zero import correlation_scores, joint_correlation
+from netsim_plugins.estimators.lag_zero import correlation_scores, joint_correlations
 from netsim_plugins.estimators.precision import precision
 
 
@@ -23,10 +23,15 @@ class PartialCorrelation(Estimator):
     default_clusterer = "evidence"
 
     def estimate(self, observation: Observation, rng: Generator) -> EdgeScores:
-        partial = partial_correlations(
-            precision(joint_correlation(observation), observation.labels)
+        correlation, lagged = joint_correlations(observation)
+        inverse, given = precision(correlation, observation.labels), len(correlation) - 2
+        # What the others leave of a series is its row of the inverse, applied to all of them. That
+        # looks faster than it is, since a short fit on slow series takes out its slowest part.
+        left = np.einsum("kl,kl->k", inverse @ lagged, inverse) / inverse.diagonal()
+        persistence = np.minimum(
+            left + 4 * given / observation.samples, np.maximum(left, lagged.diagonal())
         )
-        return correlation_scores(observation, partial, given=len(partial) - 2)
+        return correlation_scores(observation, partial_correlations(inverse), persistence, given)
 
 
 def partial_correlations(inverse: Floats) -> Floats:

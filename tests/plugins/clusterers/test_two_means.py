@@ -3,7 +3,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from netsim import NetsimWarning, NodeScores
+from netsim import InputError, NetsimWarning, NodeScores
 from netsim_plugins.clusterers import two_means
 from netsim_plugins.clusterers.kmeans import KMeans
 from netsim_plugins.clusterers.modified_kmeans import ModifiedKMeans
@@ -56,6 +56,11 @@ def test_neither_chunks_nor_an_offset_move_the_cut(clusterer, n, monkeypatch):
     whole = split(clusterer, values)
     monkeypatch.setattr(two_means, "_CUTS_AT_ONCE", 4)
     assert (split(clusterer, values + 1e9) == whole).all()
+
+
+def test_one_score_is_refused():
+    with pytest.raises(InputError, match="use threshold"):
+        split(KMeans(), np.ones(1))
 
 
 def test_equal_scores_select_nothing():

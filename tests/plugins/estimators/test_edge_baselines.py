@@ -55,6 +55,17 @@ def test_p_values_allow_for_slow_series(estimator, rng):
     assert 0.01 < np.mean(p_values < 0.05) < 0.05 + 3 * np.sqrt(0.05 * 0.95 / len(p_values))
 
 
+def test_partial_correlation_invents_nothing_among_many_slow_series(rng):
+    scores = PartialCorrelation().estimate(observed(autoregressive(rng, 337, 94, 0.9)), rng)
+    assert scores.p_values.min() > 0.01 / len(scores)
+
+
+def test_partial_correlation_finds_quick_links_under_a_slow_common_trend(rng):
+    series = rng.normal(size=(500, 10)) + 5 * autoregressive(rng, 500, 1, 0.99)
+    series[:, :2] += rng.normal(size=(500, 1))
+    assert PartialCorrelation().estimate(observed(series), rng).p_values[0] < 1e-6
+
+
 def test_partial_correlations_of_series_much_alike_survive_gaps(rng):
     chain = np.cumsum(rng.normal(size=(3000, 12)) * np.r_[20, np.ones(11)], axis=1)
     whole = PartialCorrelation().estimate(observed(chain), rng)
