@@ -43,7 +43,7 @@ def summarize(results: xr.Dataset, baseline: str | None = None) -> xr.Dataset:
 
     Shares get Wilson's interval, and other figures Student's. ``failed``, ``skipped`` and
     ``pending`` count the trials that are left out. With ``baseline``, a learner's name, the figures
-    are each learner's differences from it, paired by trial.
+    are each other learner's differences from it, paired by trial.
     """
     import xarray as xr
 
@@ -52,6 +52,8 @@ def summarize(results: xr.Dataset, baseline: str | None = None) -> xr.Dataset:
     learners = results.learner.values.tolist() if "learner" in results.dims else []
     if baseline is not None and baseline not in learners:
         raise InputError(f"there is no learner {baseline!r}; {suggest(baseline, learners)}")
+    if learners == [baseline]:
+        raise InputError(f"there is no other learner to compare with {baseline}")
     summary = {}
     for name in figure_names(results):
         figure = figure_of(results, name).transpose(..., "run")
@@ -69,7 +71,8 @@ def summarize(results: xr.Dataset, baseline: str | None = None) -> xr.Dataset:
     for status in (Status.FAILED, Status.SKIPPED, Status.PENDING):
         summary[status.name.lower()] = (results.status == status).sum("run").variable
     coords = {name: each for name, each in results.status.coords.items() if "run" not in each.dims}
-    return xr.Dataset(summary, coords | {"statistic": list(STATISTICS)})
+    dataset = xr.Dataset(summary, coords | {"statistic": list(STATISTICS)})
+    return dataset if baseline is None else dataset.drop_sel(learner=baseline)
 
 
 def _moments(values: Floats) -> tuple[Any, Any, Any]:

@@ -19,11 +19,12 @@ from netsim.results.journal import Journal
 from netsim.results.layout import layout_of
 from netsim.results.notes import notes_of
 from netsim.results.output import claimed, resume
-from netsim.results.records import Records, Status
+from netsim.results.records import Status
 from netsim.results.storage import save_dataset
 from netsim.results.table import Table
 from netsim.runner.batch import Piece
 from netsim.runner.dispatch import Dispatch
+from netsim.runner.first_failures import FirstFailures
 from netsim.runner.outcomes import rules_of, run_trial
 from netsim.runner.progress import progress_bar
 from netsim.runner.rehearsal import rehearse_points
@@ -33,8 +34,6 @@ from netsim.scenario.model import Scenario
 
 if TYPE_CHECKING:
     import xarray as xr
-
-_ALIKE_FAILURES = 10
 
 
 class Interrupted(KeyboardInterrupt):
@@ -115,7 +114,7 @@ class Study:
         if journal:
             journal.begin(table.layout)
 
-        failures = _FirstFailures({piece.point for piece in pieces}, bool(self.reused))
+        failures = FirstFailures({piece.point for piece in pieces}, bool(self.reused))
         batches = Dispatch(run_trial, self.scenario, rules, workers).records(pieces)
         total = sum(len(piece.runs) * len(piece.learners) for piece in pieces)
         with progress_bar(self.scenario.name, total, self.progress) as advance, closing(batches):
@@ -147,39 +146,6 @@ def _missing_pieces(table: Table) -> Iterator[Piece]:
         for learners, stretches in groups.items():
             if learners:
                 yield Piece(point, learners, np.concatenate(stretches))
-
-
-@attrs.define
-class _FirstFailures:
-    """Watches for a study in which every trial, at every point, fails the same way."""
-
-    untried: set[int]
-    any_success: bool
-    _notes: dict[int, set[str]] = attrs.Factory(dict)
-    _trials: set[tuple[int, int]] = attrs.Factory(set)
-    _all_refused: bool = True
-
-    def hopeless_after(self, batch: list[Records]) -> bool:
-        for records in batch:
-            self.any_success |= bool((records.status == Status.OK).any())
-            if self.any_success:
-                return False
-            self.untried.discard(records.point)
-            self._trials.update((records.point, run) for run in records.runs.tolist())
-            if (records.status == Status.FAILED).any():
-                self._notes.setdefault(records.learner, set()).update(records.notes)
-                self._all_refused &= records.refused
-        alike = all(len(notes) == 1 for notes in self._notes.values())
-        return alike and not self.untried and len(self._trials) >= _ALIKE_FAILURES
-
-    @property
-    def refused(self) -> bool:
-        """Whether the user's input is the cause of every failure."""
-        return not self.any_success and self._all_refused and bool(self._notes)
-
-    @property
-    def causes(self) -> list[str]:
-        return sorted(note.rpartition("\n")[2] for each in self._notes.values() for note in each)
 
 
 def _store(table: Table, output: Path | None, displaces: bool) -> xr.Dataset:
