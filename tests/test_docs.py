@@ -1,0 +1,69 @@
+"""The README and the manual: their blocks run, their links lead somewhere, and they are current."""
+
+import os
+import re
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.studies import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(\w+) ?([^\n]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+
+FEW_RUNS = """netsim() {
+    if [ "$1" = run ]; then command netsim "$@" --runs 4 --workers 1; else command netsim "$@"; fi
+}
+"""
+
+
+def program(page):
+    """A page's blocks as one Python program, so that its Python blocks share their names."""
+    steps = []
+    for language, info, text in BLOCK.findall(page.read_text(encoding="utf-8")):
+        if title := re.search(r'title="(.*)"', info):
+            steps.append(f"_Path({title[1]!r}).write_text({text!r}, encoding='utf-8')")
+        elif language == "sh" and info != "no-run":
+            steps.append(f"_call(['bash', '-euo', 'pipefail', '-c', {FEW_RUNS + text!r}])")
+        elif language == "python" and info != "no-run":
+            steps.append(text)
+    imports = ["from pathlib import Path as _Path", "from subprocess import check_call as _call"]
+    return "\n".join([*imports, *steps]) if steps else None
+
+
+@pytest.mark.parametrize("page", [*filter(program, PAGES)], ids=lambda page: page.name)
+def test_the_blocks_run(page, tmp_path):
+    shutil.copytree(ROOT / "scenarios", tmp_path / "scenarios")
+    (tmp_path / "page.py").write_text(program(page), encoding="utf-8")
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path, "MPLBACKEND": "agg"}
+    done = subprocess.run(
+        [sys.executable, "page.py"], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert "RuntimeWarning" not in done.stderr
+
+
+def test_every_link_leads_somewhere_and_every_page_and_figure_is_linked():
+    linked = set()
+    for page in PAGES:
+        prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
+        for target, _, anchor in (
+            x.partition("#") for x in re.findall(r"\]\((?!http)(\S+?)\)", prose)
+        ):
+            linked.add(path := (page.parent / target).resolve() if target else page)
+            assert path.exists(), (page.name, target)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+                slugs = {re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings}
+                assert anchor in slugs, (page.name, target, anchor)
+    assert {*PAGES[1:], *(ROOT / "docs/figures").iterdir()} <= linked
+
+
+def test_the_components_page_is_current():
+    maker = runpy.run_path(str(ROOT / "docs/make_components.py"))
+    assert maker["PAGE"].read_text(encoding="utf-8") == maker["page"](), "run make_components.py"
