@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from netsim import Floats, NetsimWarning
+from netsim_plugins.spectrum import top_singular_vector
 
 # The duality gap costs about half as much as a step.
 _STEPS_PER_CHECK = 4
@@ -37,9 +38,7 @@ def split(
     dual = matrix.clip(*bounds)
     if spectral_norm(dual) <= shrink:  # The condition for L = 0 to be the minimum.
         return Split(np.zeros_like(matrix), matrix - dual)
-    # Any penalty converges. This one is quick whether few entries are clipped or most.
-    penalty = 0.6 * float(np.linalg.norm(dual) / np.linalg.norm(matrix)) ** 0.6
-    copy = np.zeros_like(matrix)
+    copy, penalty = _start(matrix, bounds)
     for iteration in range(1, max_iterations + 1):
         scaled = dual / penalty
         low_rank, nuclear_norm = shrink_singular_values(copy + scaled, shrink / penalty)
@@ -55,6 +54,17 @@ def split(
         warnings.warn(message, NetsimWarning, stacklevel=2)
     rest = matrix - low_rank
     return Split(low_rank, rest - rest.clip(*bounds))
+
+
+def _start(matrix: Floats, bounds: tuple[float, float]) -> tuple[Floats, float]:
+    """A first ``L`` and ADMM's penalty. Any converge; these are quick."""
+    vector = top_singular_vector(matrix)
+    first = np.outer(vector, vector @ matrix)
+    if np.linalg.norm(matrix - first) > 0.2 * np.linalg.norm(matrix):
+        first[:] = 0  # Unless the filter is strong, the top component is mostly spikes.
+    rest = matrix - first
+    unclipped = np.linalg.norm(rest.clip(*bounds)) / np.linalg.norm(rest) if rest.any() else 1
+    return first, 0.6 * float(unclipped) ** 0.6
 
 
 def shrink_singular_values(matrix: Floats, shrink: float) -> tuple[Floats, float]:
