@@ -38,9 +38,11 @@ def persistence_inflation(
         return 1.0  # The series forget so soon that the factor is within about 1% of one.
     refits = min(math.ceil(_NULL_PAIRS / (n * (n - 1))), _MOST_REFITS)
     shifted, pairs, nulls = np.zeros_like(series.values), ~np.eye(n, dtype=bool), []
+    by_label = np.argsort(labels)  # So that the order of the columns changes nothing.
     for _ in range(refits):
         # Evenly spread, since two series that are shifted alike would keep their edge.
-        for k, shift in enumerate(rng.permutation(n) * len(rows) // n + rng.integers(len(rows))):
+        shifts = rng.permutation(n) * len(rows) // n + rng.integers(len(rows))
+        for k, shift in zip(by_label, shifts, strict=True):
             shifted[rows, k] = np.roll(series.values[rows, k], shift)
         null = LaggedSeries(shifted, series.present).fit(fit.order, labels)
         nulls.append(null.wald[pairs] / fit.order)

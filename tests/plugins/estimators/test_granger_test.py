@@ -5,7 +5,7 @@ import statsmodels.api as sm
 from sklearn.metrics import f1_score, roc_auc_score
 from statsmodels.tsa.api import VAR
 
-from netsim import InputError, NetsimWarning
+from netsim import ArraySignal, InputError, NetsimWarning
 from netsim_plugins.clusterers.evidence import Evidence
 from netsim_plugins.estimators.granger_test import GrangerTest
 from netsim_plugins.estimators.lag_order import choose_order
@@ -142,6 +142,15 @@ def test_units_and_offsets_change_no_p_value(rng):
     series = with_holes(rng, autoregressive(rng, 300, 6, 0.9), 0.02)
     changed = series * np.logspace(-9, 9, 6) * [1, -1, 1, 1, -1, 1] + np.logspace(-5, 13, 6)
     assert estimate(changed).p_values == pytest.approx(estimate(series).p_values, abs=1e-4)
+
+
+def test_the_order_of_the_columns_changes_no_strength(rng):
+    signal = ArraySignal(autoregressive(rng, 80, 4, 0.9), labels=list("abcd"))
+    forward, backward = (
+        GrangerTest().estimate(signal.probe(nodes), np.random.default_rng(0))
+        for nodes in ([0, 1, 2, 3], [3, 2, 1, 0])
+    )
+    assert backward.strength[::-1] == pytest.approx(forward.strength, rel=1e-5)
 
 
 def test_refuses_random_walks_and_warns_of_one(rng):
