@@ -34,7 +34,7 @@ def value_digest(value: object) -> str:
 def framework_digest() -> str:
     """Of the parts of netsim itself that a trial's numbers pass through."""
     root = Path(__file__).parent
-    patterns = ("values/*.py", "readers/*.py", "runner/trial.py", "runner/boundary.py")
+    patterns = ("values/*.py", "readers/**/*.py", "runner/trial.py", "runner/boundary.py")
     return _combine(file_digest(path) for each in patterns for path in sorted(root.glob(each)))
 
 

@@ -20,8 +20,8 @@ def print_inferred(result: xr.Dataset, rows: int | None = None, all_pairs: bool 
 
     Unless ``rows`` says otherwise, a terminal gets the first 30 rows and a pipe gets them all.
     """
-    from netsim.inference.chance import Explained
     from netsim.inference.ranking import is_symmetric, one_trial, ranked
+    from netsim.measured.chance import Explained
 
     result = one_trial(result)
     table = ranked(result, all_pairs=all_pairs)

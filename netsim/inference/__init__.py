@@ -1,1 +1,1 @@
-"""Running the estimators on measured series."""
+"""Edges and centrality from measured series, with their tables, files and plots."""

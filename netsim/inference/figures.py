@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
-from netsim.inference.chance import Explained
 from netsim.inference.ranking import is_symmetric, one_trial, ranked
+from netsim.measured.chance import Explained
 from netsim.plots import style
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from typing import Any
 
 from netsim import defaults
 from netsim.errors import suggest
-from netsim.inference.data import MeasuredData
 from netsim.interfaces import misfit
+from netsim.measured.data import MeasuredData
 from netsim.scenario.components import Findings, Slots
 from netsim.scenario.document import Table
 from netsim.scenario.fields import shown

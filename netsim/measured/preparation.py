@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from netsim.errors import InputError
-from netsim.inference.calendar import grid_rows
-from netsim.inference.chance import explained
-from netsim.inference.columns import informative, matching, note_missing
-from netsim.inference.inputs import matched
-from netsim.inference.truth import true_graph
+from netsim.measured.calendar import grid_rows
+from netsim.measured.chance import explained
+from netsim.measured.columns import informative, matching, note_missing
+from netsim.measured.inputs import matched
+from netsim.measured.truth import true_graph
 from netsim.readers.series import read_series
 from netsim.readers.series_notes import counted, named, note, when
 from netsim.readers.text import read_once
@@ -22,7 +22,7 @@ from netsim.values.array_signal import ArraySignal
 from netsim.values.graph import Graph
 
 if TYPE_CHECKING:
-    from netsim.inference.data import MeasuredData
+    from netsim.measured.data import MeasuredData
 
 _read_file = read_once(read_series)
 

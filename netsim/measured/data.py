@@ -59,7 +59,7 @@ class MeasuredData(Component):
 
     @cached_property
     def _prepared(self) -> tuple[Any, list[Any]]:
-        from netsim.inference.preparation import prepare
+        from netsim.measured.preparation import prepare
 
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from netsim.errors import InputError
-from netsim.inference.calendar import in_months, usual
+from netsim.measured.calendar import in_months, usual
 from netsim.readers.series_notes import counted, note, when
 
 

@@ -10,9 +10,9 @@ import statsmodels.api as sm
 from pandas.tseries.holiday import USFederalHolidayCalendar
 
 from netsim import InputError
-from netsim.inference.calendar import WIDEST_GAP
-from netsim.inference.chance import explained
-from netsim.inference.data import MeasuredData
+from netsim.measured.calendar import WIDEST_GAP
+from netsim.measured.chance import explained
+from netsim.measured.data import MeasuredData
 from netsim.recording import Recording
 
 RETURNS = "_returns30007000_header.csv"
