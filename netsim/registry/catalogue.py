@@ -43,12 +43,13 @@ class Catalogue:
         yield installed_plugins(built_in=False)
 
     def find(self, kind: str, name: str) -> Entry:
-        """The component of this kind that ``name``, or ``package:name``, selects."""
+        """The component of this kind that ``name``, or ``package:name``, selects, in any case."""
         for tier in self._tiers():
             found = [
                 entry
                 for entry in _entries(tier)
-                if entry.component.kind == kind and name in (entry.name, entry.qualified)
+                if entry.component.kind == kind
+                and name.lower() in (entry.name.lower(), entry.qualified.lower())
             ]
             if len(found) == 1:
                 return attrs.evolve(found[0], name=name)

@@ -136,8 +136,10 @@ def _convert(value: Any, wanted: Any, folder: Path) -> Any:
         if not isinstance(value, int | float | str | dict | list):
             return value
     elif choices := _choices(wanted):
-        if value in choices and isinstance(value, type(choice := choices[choices.index(value)])):
-            return choice if origin is Literal else wanted(choice)
+        for alike in (str, str.lower):
+            for choice in choices:
+                if alike(shown(choice)) == alike(shown(value)):
+                    return choice if origin is Literal else wanted(choice)
     elif wanted is int:
         if number and (isinstance(value, int) or value.is_integer()):
             return int(value)

@@ -106,8 +106,11 @@ def _study_settings(tables: Table, document: Document, errors: list[str]) -> Tab
     study = {key: default for key, (_, default) in _STUDY_KEYS.items()}
     study["name"] = document.path.stem if document.path else "study"
     for key, (wanted, _) in _STUDY_KEYS.items():
+        value = tables.get(key, study[key])
+        if wanted is int and isinstance(value, str) and value.isdecimal():
+            value = int(value)  # As a result stores its seed.
         try:
-            study[key] = converted(key, tables.get(key, study[key]), wanted, document.folder)
+            study[key] = converted(key, value, wanted, document.folder)
         except InputError as error:
             errors.append(str(error))
     for key, least in (("seed", 0), ("runs", 1)):

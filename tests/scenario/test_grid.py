@@ -112,3 +112,10 @@ def test_a_file_saved_on_windows(tmp_path):
 )
 def test_assignments_are_toml_or_else_text(text, value):
     assert read_assignment(text) == ("a", value)
+
+
+def test_names_and_choices_in_any_case_and_a_quoted_seed():
+    overrides = {"policy": "Laplacian", "signal.sampler": "Moments", "seed": "7"}
+    scenario = load_scenario(small(), overrides)
+    assert scenario.points[0].stages["policy"].type_name == "laplacian"
+    assert (along(scenario, "signal", "sampler"), scenario.seed) == (["moments"], 7)
