@@ -36,7 +36,7 @@ def _heads_labelled_rows(head: list[str], body: list[Row]) -> bool:
     shared = len(set(map(str.casefold, head[1:])) & set(map(str.casefold, names)))
     entries = [cell for row in body[:20] for cell in row.cells[1:] if cell.strip("-x")]
     if 2 * sum(map(is_number, entries)) <= len(entries):
-        return False
+        return shared == len(names) > 2 and (not head[0] or not set(entries) & set(names))
     return 2 * shared > min(len(head) - 1, len(names)) or (not head[0] and len(head) > 4)
 
 

@@ -27,6 +27,7 @@ _ENDS = [
     ("ego", "alter"),
 ]
 _WEIGHTS = ("weight", "weights", "value", "w")
+_COUNTS = ("nodes", "vertices", "edges", "links")
 _NOT_ENDS = ("", "id", "index", "edge", "edgeid", "no", "time", "timestamp", "date", "year")
 _HEADER_WORD = re.compile(r"(?i)(^|[\W_])(node|vertex|id|name|source|target|from|to)s?([\W_]|$)")
 
@@ -59,12 +60,17 @@ def find_layout(table: GraphTable) -> Layout:
     """Look past any title for a header; without one, the ends are the first two columns."""
     rows = table.rows
     for index, row in enumerate(rows[:20]):
-        if (ends := named_ends(row.cells)) and not _recurs(row, rows[:index] + rows[index + 1 :]):
-            return _under_header(table, index, ends)
+        if ends := named_ends(row.cells):
+            # Nodes may well be called start and end; a first line "source, target" is a header.
+            usual = index == 0 and tuple(_plain(row.cells[end]) for end in ends) in _ENDS[:3]
+            if usual or not _recurs(row, rows):
+                return _under_header(table, index, ends)
     start = _after_titles(rows)
     head, body = rows[start], rows[start + 1 :]
     if body and len(head.cells) > 1 and _is_header(head, body):
         names = [_plain(cell) for cell in head.cells]
+        if names[0] == "id" and names[1] in ("label", "name"):
+            raise InputError("it lists nodes, not edges; give the file with a source and a target")
         kept = [column for column, name in enumerate(names) if name not in _NOT_ENDS]
         ends = _numbered_ends(names) or ((kept[0], kept[1]) if len(kept) > 1 else (0, 1))
         return _under_header(table, start, ends)
@@ -91,7 +97,8 @@ def _after_titles(rows: list[Row]) -> int:
     """The first row of the table proper: its header, if it has one."""
     numeric = [len(row.cells) > 1 and all(map(is_number, row.cells[:2])) for row in rows]
     start = numeric.index(True) if any(numeric) else 0
-    if start and all(numeric[start:-1]) and not any(_recurs(row, rows) for row in rows[:start]):
+    titles = (row for row in rows[:start] if _plain(row.cells[0]) not in _COUNTS)
+    if start and all(numeric[start:-1]) and not any(_recurs(row, rows) for row in titles):
         above = rows[start - 1].cells
         return start - (len(above) == len(rows[start].cells) and not any(map(is_number, above)))
     filled = (index for index, row in enumerate(rows) if sum(map(bool, row.cells)) > 1)

@@ -12,7 +12,12 @@ from numpy.typing import NDArray
 from netsim.errors import InputError
 from netsim.readers.edge_header import Layout, find_layout
 from netsim.readers.edge_records import EdgeRecords, typed_labels
-from netsim.readers.edge_traps import refuse_flags, refuse_other_tables, without_size_line
+from netsim.readers.edge_traps import (
+    refuse_flags,
+    refuse_other_tables,
+    refuse_stray_lines,
+    without_size_line,
+)
 from netsim.readers.graph_table import GraphTable, numbers
 from netsim.values.arrays import Floats, Indices, Labels
 
@@ -29,6 +34,7 @@ def read_edge_list(table: GraphTable, weighted: bool) -> EdgeRecords:
         frame, n = without_size_line(table, layout, frame)
     labels, sources, targets = _ends(frame[layout.source], frame[layout.target], n)
     refuse_other_tables(table, layout, frame, labels)
+    refuse_stray_lines(table, layout, labels, sources, targets)
     if not weighted:
         refuse_flags(layout, frame)
     weight = _weight_column(layout, frame, weighted)
@@ -58,6 +64,9 @@ def _frame(table: GraphTable, layout: Layout) -> pd.DataFrame:
     last = frame[layout.source].iloc[-1]
     if re.fullmatch(r"(?i)(grand )?totals?:?", last) and (frame[ends] == last).sum().sum() == 1:
         frame = frame.iloc[:-1]
+    if layout.names:  # Files that were joined end to end repeat their header.
+        again = frame[frame[layout.source] == layout.names[layout.source]]
+        frame = frame.drop(again.index[again[layout.target] == layout.names[layout.target]])
     empty = frame[ends].to_numpy() == ""
     if (half := empty[:, 0] != empty[:, 1]).any():
         row = frame.index[half.argmax()]
@@ -65,6 +74,8 @@ def _frame(table: GraphTable, layout: Layout) -> pd.DataFrame:
             f"line {table.line_number(layout.first, row)} must name two nodes, "
             f"got only {''.join(frame.loc[row, ends])[:60]!r}"
         )
+    if empty.all():
+        raise InputError("it holds no edges")
     return frame[~empty[:, 0]] if empty.any() else frame
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 import warnings
 from typing import TYPE_CHECKING
@@ -12,11 +13,12 @@ from netsim.errors import InputError, NetsimWarning
 from netsim.memory import require_memory
 from netsim.readers.edge_header import Layout
 from netsim.readers.graph_table import GraphTable, is_number, numbers
-from netsim.values.arrays import Labels
+from netsim.values.arrays import Indices, Labels
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_DRAWN_EDGE = re.compile(r"[^\s,;]+ +(--?|<?-+>|→) +[^,;\t]+|[(\[][^()\[\]]+[)\]],?")
 _ADD_HEADER = "put the header 'source target' above the edges"
 
 
@@ -68,13 +70,19 @@ def refuse_other_tables(
     measured = [label for label in labels[:200].astype(str) if is_number(label) and "." in label]
     if len(labels) > max(10, 1.5 * len(frame)) and 3 * len(measured) > len(labels[:200]):
         raise InputError(f"it holds measurements such as {measured[0]}, not pairs of nodes")
+    if _DRAWN_EDGE.fullmatch(layout.first.line.strip()):
+        line = table.line_number(layout.first)
+        raise InputError(f"line {line} must be two labels, with no arrow, dash or brackets")
+    rows = [row for row in table.rows if row.start >= layout.first.start]
+    above = {cell for row in table.rows if row.start < layout.first.start for cell in row.cells}
+    if layout.width > 3 and len(above.intersection(row.cells[-1] for row in rows)) > 2:
+        raise InputError("as an adjacency table, it must have its labels in the first column")
     if layout.names or layout.width < 3:
         return
     if layout.width > 3 and labels.tolist() in ([0], [0, 1]):
         raise InputError(
             f"an adjacency matrix must be square, got {len(frame)} rows and {layout.width} columns"
         )
-    rows = [row for row in table.rows if row.start >= layout.first.start]
     sources = {row.cells[0] for row in rows}
     widths = {len(row.cells) for row in rows}
     for row in rows:
@@ -85,6 +93,40 @@ def refuse_other_tables(
                 f"line {table.line_number(row)}, {row.line.strip()[:60]!r}, may name more than two "
                 "nodes; give one edge a line, with quotation marks around a label that holds the "
                 "separator, or name the columns in a header"
+            )
+
+
+def refuse_stray_lines(
+    table: GraphTable, layout: Layout, labels: Labels, sources: Indices, targets: Indices
+) -> None:
+    """Two words may be an unknown header, a title or a footnote, where they join nothing else.
+
+    They are suspect on the first or last line, if a blank line sets them apart; and on the first,
+    if no other pair of a sizeable graph stands alone.
+    """
+    if labels.dtype != object or len(sources) < 3:
+        return
+    degree = np.bincount(np.r_[sources, targets])
+    alone = (degree[sources] == 1) & (degree[targets] == 1)
+    if 2 * alone.sum() > len(alone):
+        return
+    start, lead = layout.first.start, int(alone.argmin())
+    top, bottom = table.text[start : start + 2000], table.text[-2000:].rstrip()
+    suspects = {
+        0: not layout.names
+        and (
+            (alone.sum() == 1 and len(alone) > 5 and len(labels[0]) + len(labels[1]) > 6)
+            or (lead and re.match(rf"(.*\w.*\n){{{lead}}}\W*\n.*\w.*\n.*\w", top))
+        ),
+        -1: re.search(r"\w.*\n.*\w.*\n\W*\n.*\Z", bottom),
+    }
+    for row, suspect in suspects.items():
+        if suspect and alone[row]:
+            pair = ", ".join(map(repr, labels[[sources[row], targets[row]]]))
+            raise InputError(
+                f"its {'last' if row else 'first'} line, {pair}, joins nothing else, and may be no "
+                "edge; put # before it, or if it is one, "
+                + ("remove the blank line above" if row else _ADD_HEADER)
             )
 
 

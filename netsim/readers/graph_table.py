@@ -69,9 +69,11 @@ class GraphTable:
         """Every line that is not blank, from ``first`` on. No cell is taken for missing."""
         import pandas as pd
 
+        if first.line.count('"') % 2 and re.search(r'(^|[\s,;|])"[^"]*$', first.line):
+            raise InputError(f"on line {self.line_number(first)}, a quotation mark is never closed")
         body = self.text[first.start :]
-        if self.separator and re.search(rf"{re.escape(self.separator)} *$", first.line):
-            body = re.sub(rf"(?m)[{self.separator} ]+$", "", body)
+        if self.separator and any(row.line.count(self.separator) >= width for row in self.rows):
+            body = re.sub(rf"(?m)[{self.separator} \xa0]+$", "", body)  # Empty cells at the ends.
         try:
             return pd.read_csv(
                 io.BytesIO(body.encode()),

@@ -27,7 +27,7 @@ _FOREIGN_TEXT = {
     "a Git LFS pointer": r"\Aversion https://git-lfs",
 }
 _FOREIGN_SUFFIXES = (
-    *(".adjlist", ".sif", ".xlsx", ".xls", ".mat", ".npy", ".npz"),
+    *(".adjlist", ".sif", ".lgl", ".xlsx", ".xls", ".mat", ".npy", ".npz"),
     *(".tar", ".tgz", ".bz2", ".xz"),
 )
 

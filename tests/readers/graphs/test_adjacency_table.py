@@ -46,6 +46,11 @@ def test_a_symmetric_matrix_loses_nothing(edges, read):
     assert read(text).n == 3
 
 
+def test_true_and_false(edges):
+    text = ",a,b,c\na,False,True,False\nb,False,False,True\nc,True,False,False\n"
+    assert set(edges(text)) == set(EXPECTED)
+
+
 def test_three_weighted_edges_are_no_matrix(edges):
     assert set(edges("1 2 3\n2 3 1\n3 1 2\n")) == {(1, 2), (2, 3), (3, 1)}
 
@@ -56,6 +61,8 @@ def test_three_weighted_edges_are_no_matrix(edges):
         (",a,b,c\na,0,1,0\nb,0,0,1\n", "a column but no row for 'c'"),
         (",a,b,b\na,0,1,0\nb,0,0,1\nb,1,0,0\n", "used once"),
         (",a,b,c\na,0,1,0\nb,0,0,yes\nc,1,0,0\n", "row 'b', column 'c' must be a number"),
+        (",a,b,c\na,NA,1,0\nb,1,NA,NA\nc,0,NA,NA\n", "must be a number, got 'NA'"),
+        ("c,b,a,\n0,1,0,a\n1,0,0,b\n0,2,1,c\n", "labels in the first column"),
         (",w,x,y,z\na,0,1,0,1\nb,1,0,0,1\n", "a row but no column for 'a'"),
         ("0 1 0 0 1 1\n1 0 0 1 0 1\n0 0 0 1 1 0\n0 1 1 0 0 0\n", "4 rows and 6 columns"),
     ],

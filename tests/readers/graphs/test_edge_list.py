@@ -31,6 +31,7 @@ TYPINGS = {
     "blank lines": lambda t: "\n" + t.replace("\n", "\n \n"),
     "empty rows": lambda t: t + ",,\n,,\n",
     "empty column": lambda t: t.replace("\n", ",\n"),
+    "one stray comma": lambda t: t.rstrip() + ",\n",
     "comments": lambda t: "# a, b; c\n%more\n#x y\n" + t.replace("\n", "\n# so, 1 2\n"),
     "remarks": lambda t: t.replace(",", " ").replace("\n", " # checked\n"),
     "title": lambda t: "Friends of 2020\n\n" + t,
@@ -79,12 +80,19 @@ def test_a_header_is_no_edge(edges, header, expected):
         "start,end\nb,end\n",
         "x,1\ny,2\nz,2\n",
         "u,v\nv,w\n",
+        "Ann,Bob\nCy,Di\nDi,Ed\n",
         "hub,1\n1,2\n2,3\n",
         "1,2\n",
     ],
 )
 def test_a_first_edge_is_no_header(read, text):
     assert read(text).edge_count == text.count("\n")
+
+
+def test_a_header_may_come_again_or_share_a_word_with_a_label(edges):
+    assert set(edges("Source,Target\n1,2\nSource,Target\n2,3\n")) == {(1, 2), (2, 3)}
+    assert set(edges("Source,Target\nTarget,Aldi\n")) == {("Target", "Aldi")}
+    assert set(edges("Nodes,3\nEdges,2\n1,2\n2,3\n")) == {(1, 2), (2, 3)}
 
 
 def test_columns_are_found_by_name(edges, read):
@@ -183,6 +191,13 @@ def test_a_size_line_is_no_edge(read, size, weight):
         ("a pp b\nb pp c\n", "may name more than two"),
         ('a,b\n"c,d\ne,f\n', "quotation mark is never closed"),
         ("Source,Target\nann,bo\n#ai,bo\n", "line 3 starts with #ai"),
+        ("who,whom\n" + "".join(f"a,b{k}\n" for k in range(5)), "'who', 'whom', joins nothing"),
+        ("My network\n\nAnn Bo\nBo Cy\n", "first line, 'My', 'network', joins nothing"),
+        ("By,Al\nDate,today\n\na,b\nb,c\nc,d\n", "first line, 'By', 'Al', joins nothing"),
+        ("from,to\na,b\nb,c\n\nSurvey, 2020\n", "last line, 'Survey', '2020', joins nothing"),
+        ("1 -> 2\n2 -> 3\n", "no arrow"),
+        ("(1, 2)\n(2, 3)\n", "brackets"),
+        ("Id,Label\n1,Ann\n2,Bo\n", "lists nodes, not edges"),
         ("G1\tG2\t1\nG1\tG3\t0\nG2\tG3\t0\n", "only 0 and 1"),
         ("date,A,B\n" + "".join(f"2020-01-{d},0.{d}1,1.{d}\n" for d in range(10, 30)), "measure"),
     ],
