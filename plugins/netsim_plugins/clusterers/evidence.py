@@ -4,24 +4,29 @@ import math
 import warnings
 
 import attrs
+import numpy as np
 from attrs.validators import gt, lt
+from numpy.typing import NDArray
 
 from netsim import Clusterer, Decision, Floats, NetsimWarning, Scores, parameter
 from netsim_plugins.clusterers.fdr import Fdr
-from netsim_plugins.clusterers.modified_kmeans import ModifiedKMeans
+from netsim_plugins.clusterers.modified_kmeans import stationary_distance
+from netsim_plugins.clusterers.two_means import upper_cluster
 
-_ONE_IN_A_THOUSAND, _ONE_IN_TWENTY = 3.09, 1.64  # Standard deviations.
+_ONE_IN_A_THOUSAND = 3.09  # Standard deviations.
 _MANY_PAIRS = 20
+_BARELY = 1e-6  # A significant p-value above this is one that an inflated null reaches easily.
+_MOST_OUTLIERS = 5
 
 
 @attrs.frozen(kw_only=True)
 class Evidence(Clusterer):
     """Select as ``fdr`` does, unless hidden causes inflate all the pairs.
 
-    The sign of that is that more than half of the pairs left over have p-values under one half, by
-    a sign test at 0.001; or at 0.05 if most of the significant pairs fall in the lower
-    ``modified_kmeans`` cluster; or that under a tenth of 20 pairs or more are left over. Then only
-    the significant pairs in the upper cluster are kept, and a note says so.
+    Then only the significant pairs in the upper ``modified_kmeans`` cluster are kept, and a note
+    says so. Any of three signs will do. More than half of the pairs left over have p-values under
+    one half, by a sign test at 0.001. Or more than half do at all, and the barely significant pairs
+    outnumber the upper cluster. Or under a tenth of 20 pairs or more are left over.
     """
 
     type_name = "evidence"
@@ -36,10 +41,11 @@ class Evidence(Clusterer):
         rest = scores.p_values[~significant]
         nearly_all = len(scores) >= _MANY_PAIRS and len(rest) < len(scores) / 10
         excess = math.inf if nearly_all else excess_of_small(rest)
-        if not significant.any() or excess <= _ONE_IN_TWENTY:
+        if not significant.any() or excess <= 0:
             return decision
-        strongest = significant & ModifiedKMeans().split(scores).selected
-        if excess <= _ONE_IN_A_THOUSAND and 2 * strongest.sum() >= significant.sum():
+        strongest = significant & _upper_cluster(scores.strength, significant)
+        barely = significant & ~strongest & (scores.p_values > _BARELY)
+        if excess <= _ONE_IN_A_THOUSAND and barely.sum() <= strongest.sum():
             return decision
         warnings.warn(
             "the pairs as a whole score higher than chance, as hidden common causes make them do; "
@@ -48,6 +54,12 @@ class Evidence(Clusterer):
             stacklevel=2,
         )
         return Decision(strongest, decision.q_values)
+
+
+def _upper_cluster(strength: Floats, significant: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Strengths are capped first, or a few outstanding edges would make a cluster of their own."""
+    ordinary = np.sort(strength[significant])[-_MOST_OUTLIERS - 1 :][0]
+    return upper_cluster(np.minimum(strength, 2 * ordinary), stationary_distance)
 
 
 def excess_of_small(p_values: Floats) -> float:

@@ -35,15 +35,15 @@ def test_evidence_keeps_weak_edges_when_the_rest_is_chance():
     "scores",
     [
         scores_of(500, 2, 30, 31),
-        scores_of(500, 1.15, 5, 6, 7, 30, 31),
-        scores_of(20, 100, 2e3, 2e3),
+        scores_of(500, 1.1, *np.linspace(3.3, 4.5, 10), 30, 31),
+        scores_of(40, 100, *[2e3] * 6),
     ],
     ids=["plainly inflated", "a little, with many weak pairs", "all significant"],
 )
 def test_evidence_keeps_the_upper_cluster_when_all_pairs_are_inflated(scores):
     with pytest.warns(NetsimWarning, match="hidden common causes"):
         selected = Evidence().split(scores).selected
-    assert list(np.flatnonzero(selected)) == [len(scores) - 2, len(scores) - 1]
+    assert (selected == (scores.strength > scores.strength.max() / 2)).all()
 
 
 def test_evidence_selects_nothing_from_chance_and_all_of_a_few_strong_pairs():
@@ -53,3 +53,12 @@ def test_evidence_selects_nothing_from_chance_and_all_of_a_few_strong_pairs():
 
 def test_threshold_reads_the_strength():
     assert list(Threshold(value=2).split(scores_of(0, 1, -3, 2, 2.5)).selected) == [1, 0, 1]
+
+
+def test_evidence_is_not_blinded_by_an_outstanding_edge():
+    edges = np.linspace(12, 25, 20)
+    with pytest.warns(NetsimWarning, match="hidden common causes"):
+        selected = Evidence().split(scores_of(500, 2, *edges, 150)).selected
+    assert list(np.flatnonzero(selected)) == list(range(500, 521))
+    # Nor does it make a few weaker edges, and a chance excess, pass for inflation.
+    assert Evidence().split(scores_of(500, 1.1, *edges / 3, 150)).selected[500:].all()
