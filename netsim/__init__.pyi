@@ -23,8 +23,8 @@ from .plots.curves import plot_curves as plot_curves
 from .plots.network import plot_network as plot_network
 from .plots.scores import plot_scores as plot_scores
 from .plots.trial import plot_trial as plot_trial
-from .readers.graphs import read_graph as read_graph
-from .readers.series import read_series as read_series
+from .readers.graphs.read import read_graph as read_graph
+from .readers.series.read import read_series as read_series
 from .recording import record as record
 from .registry.hooks import hookimpl as hookimpl
 from .results.crossing import crossing as crossing

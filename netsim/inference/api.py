@@ -93,7 +93,7 @@ def _held(source: Any, dtype: type | None = None) -> Any:
     """A list or a dict of values as an object, which a scenario doesn't take for settings."""
     if not isinstance(source, dict | list | tuple):
         return source
-    from netsim.readers.series_arrays import array_table
+    from netsim.readers.series.arrays import array_table
 
     return array_table(np.array(source, dtype) if dtype else source, "a table given as lists")
 

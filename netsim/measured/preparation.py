@@ -15,8 +15,8 @@ from netsim.measured.chance import explained
 from netsim.measured.columns import informative, matching, note_missing
 from netsim.measured.inputs import matched
 from netsim.measured.truth import true_graph
-from netsim.readers.series import read_series
-from netsim.readers.series_notes import counted, named, note, when
+from netsim.readers.series.notes import counted, named, note, when
+from netsim.readers.series.read import read_series
 from netsim.readers.text import read_once
 from netsim.values.array_signal import ArraySignal
 from netsim.values.graph import Graph

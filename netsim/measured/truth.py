@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from netsim.errors import InputError, suggest
-from netsim.readers.series_notes import counted, note
+from netsim.readers.series.notes import counted, note
 from netsim.values.graph import Graph
 
 
@@ -36,7 +36,7 @@ def _graph(source: Any, name: str) -> Graph:
     if isinstance(source, Graph):
         return source
     if isinstance(source, str | Path):
-        from netsim.readers.graphs import read_graph
+        from netsim.readers.graphs.read import read_graph
 
         if Path(source).suffix.lower() == ".mat":
             return _matlab_network(Path(source))
@@ -62,7 +62,7 @@ def _from_pairs(pairs: Iterable[Any], name: str) -> Graph:
 
 def _matlab_network(path: Path) -> Graph:
     """The one square array of the file, whose rows are causes, as in Smith's fMRI simulations."""
-    from netsim.readers.series_arrays import matlab_arrays
+    from netsim.readers.series.arrays import matlab_arrays
 
     arrays = matlab_arrays(path).values()
     square = [each for each in arrays if each.shape[-1] == each.shape[-2] > 1]

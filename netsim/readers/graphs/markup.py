@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from netsim.errors import InputError
-from netsim.readers.edge_records import EdgeRecords, distinct_labels
+from netsim.readers.graphs.edge_records import EdgeRecords, distinct_labels
 from netsim.values.arrays import Floats, Labels
 from netsim.values.graph import Graph
 

@@ -5,7 +5,7 @@ import re
 import attrs
 
 from netsim.errors import InputError
-from netsim.readers.graph_table import GraphTable, Row, is_number, too_wide
+from netsim.readers.graphs.table import GraphTable, Row, is_number, too_wide
 
 _ENDS = [
     ("source", "target"),

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from netsim.errors import InputError
-from netsim.readers.series_dates import clock_seconds, is_clock, is_date, parse_dates
-from netsim.readers.series_index import (
+from netsim.readers.series.dates import clock_seconds, is_clock, is_date, parse_dates
+from netsim.readers.series.index import (
     CALENDAR,
     DATES,
     RECORDINGS,
@@ -15,8 +15,8 @@ from netsim.readers.series_index import (
     by_recording,
     time_name,
 )
-from netsim.readers.series_notes import named, note
-from netsim.readers.series_numbers import column_numbers, is_missing
+from netsim.readers.series.notes import named, note
+from netsim.readers.series.numbers import column_numbers, is_missing
 from netsim.values.arrays import Floats
 
 

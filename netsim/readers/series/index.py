@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from netsim.readers.series_dates import numbers_as_dates
+from netsim.readers.series.dates import numbers_as_dates
 from netsim.values.arrays import Floats
 
 DATES = ("date", "datetime", "timestamp", "time", "datum", "fecha", "zeit", "period", "epoch")

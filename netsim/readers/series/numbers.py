@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from netsim.errors import InputError
-from netsim.readers.series_notes import counted, listed, named, note
+from netsim.readers.series.notes import counted, listed, named, note
 from netsim.values.arrays import Floats
 
 _MISSING = re.compile(r"[-–—.?*]*|#?n/?a|-?nan|nat|null|none|<na>|missing|#[a-z/]+0?[!?]", re.I)

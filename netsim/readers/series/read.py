@@ -12,14 +12,14 @@ import numpy as np
 import pandas as pd
 
 from netsim.errors import InputError
-from netsim.readers import series_arrays as arrays
-from netsim.readers.series_dates import is_date
-from netsim.readers.series_index import RECORDINGS, time_name
-from netsim.readers.series_margins import trimmed
-from netsim.readers.series_notes import counted, listed, named, note, when
-from netsim.readers.series_numbers import numeric_table
-from netsim.readers.series_tables import read_delimited, read_workbook
-from netsim.readers.series_times import counts_time, split_times
+from netsim.readers.series import arrays
+from netsim.readers.series.dates import is_date
+from netsim.readers.series.index import RECORDINGS, time_name
+from netsim.readers.series.margins import trimmed
+from netsim.readers.series.notes import counted, listed, named, note, when
+from netsim.readers.series.numbers import numeric_table
+from netsim.readers.series.tables import read_delimited, read_workbook
+from netsim.readers.series.times import counts_time, split_times
 from netsim.readers.text import content_suffix, existing_file
 
 _ARRAY_READERS = {

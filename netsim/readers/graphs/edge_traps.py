@@ -11,8 +11,8 @@ import numpy as np
 
 from netsim.errors import InputError, NetsimWarning
 from netsim.memory import require_memory
-from netsim.readers.edge_header import Layout
-from netsim.readers.graph_table import GraphTable, is_number, numbers
+from netsim.readers.graphs.edge_header import Layout
+from netsim.readers.graphs.table import GraphTable, is_number, numbers
 from netsim.values.arrays import Indices, Labels
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from netsim.errors import InputError
 from netsim.memory import require_memory
-from netsim.readers.edge_records import EdgeRecords
+from netsim.readers.graphs.edge_records import EdgeRecords
 
 # Network Repository writes one % where the standard has two.
 BANNER = re.compile(r"\s*%+ *MatrixMarket\b(.*)(?:\s*%.*)*", re.IGNORECASE)

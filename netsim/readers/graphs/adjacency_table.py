@@ -5,9 +5,9 @@ import re
 import numpy as np
 
 from netsim.errors import InputError
-from netsim.readers.edge_header import named_ends
-from netsim.readers.edge_records import EdgeRecords, distinct_labels
-from netsim.readers.graph_table import GraphTable, Row, is_number, numbers
+from netsim.readers.graphs.edge_header import named_ends
+from netsim.readers.graphs.edge_records import EdgeRecords, distinct_labels
+from netsim.readers.graphs.table import GraphTable, Row, is_number, numbers
 from netsim.values.arrays import Floats, Labels
 
 

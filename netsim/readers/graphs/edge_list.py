@@ -10,15 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netsim.errors import InputError
-from netsim.readers.edge_header import Layout, find_layout
-from netsim.readers.edge_records import EdgeRecords, typed_labels
-from netsim.readers.edge_traps import (
+from netsim.readers.graphs.edge_header import Layout, find_layout
+from netsim.readers.graphs.edge_records import EdgeRecords, typed_labels
+from netsim.readers.graphs.edge_traps import (
     refuse_flags,
     refuse_other_tables,
     refuse_stray_lines,
     without_size_line,
 )
-from netsim.readers.graph_table import GraphTable, numbers
+from netsim.readers.graphs.table import GraphTable, numbers
 from netsim.values.arrays import Floats, Indices, Labels
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from netsim.errors import InputError, suggest
-from netsim.readers.series_index import time_name
-from netsim.readers.series_notes import named
+from netsim.readers.series.index import time_name
+from netsim.readers.series.notes import named
 from netsim.readers.text import open_bytes
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from netsim.errors import InputError
 from netsim.memory import require_memory
-from netsim.readers.edge_records import EdgeRecords, distinct_labels
+from netsim.readers.graphs.edge_records import EdgeRecords, distinct_labels
 
 _VERTEX = re.compile(r'\s*\d+\s*(?:"([^"]*)"|(\S*))')
 _SECTIONS = ("vertices", "edges", "arcs", "edgeslist", "arcslist", "matrix")

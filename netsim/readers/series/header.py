@@ -4,10 +4,10 @@ import re
 from collections import Counter
 
 from netsim.errors import InputError
-from netsim.readers.series_dates import is_clock, is_date
-from netsim.readers.series_index import time_name
-from netsim.readers.series_notes import note
-from netsim.readers.series_numbers import is_missing, is_number, number
+from netsim.readers.series.dates import is_clock, is_date
+from netsim.readers.series.index import time_name
+from netsim.readers.series.notes import note
+from netsim.readers.series.numbers import is_missing, is_number, number
 
 Row = list[str]
 

@@ -13,9 +13,9 @@ from typing import IO, Any
 import pandas as pd
 
 from netsim.errors import InputError, suggest
-from netsim.readers.series_header import HEAD_ROWS, Row, find_header
-from netsim.readers.series_notes import named
-from netsim.readers.series_numbers import decimal_mark
+from netsim.readers.series.header import HEAD_ROWS, Row, find_header
+from netsim.readers.series.notes import named
+from netsim.readers.series.numbers import decimal_mark
 from netsim.readers.text import find_separator, open_bytes
 
 _SAMPLE_CELLS = 2000

@@ -4,14 +4,14 @@ import re
 from pathlib import Path
 
 from netsim.errors import InputError
-from netsim.readers.adjacency_table import read_adjacency
-from netsim.readers.edge_list import read_edge_list
-from netsim.readers.edge_records import EdgeRecords
-from netsim.readers.edge_traps import warn_of_look_alikes
-from netsim.readers.graph_markup import GML_START, read_gml, read_xml
-from netsim.readers.graph_table import GraphTable
-from netsim.readers.matrix_market import BANNER, read_matrix_market
-from netsim.readers.pajek import read_pajek
+from netsim.readers.graphs.adjacency_table import read_adjacency
+from netsim.readers.graphs.edge_list import read_edge_list
+from netsim.readers.graphs.edge_records import EdgeRecords
+from netsim.readers.graphs.edge_traps import warn_of_look_alikes
+from netsim.readers.graphs.markup import GML_START, read_gml, read_xml
+from netsim.readers.graphs.matrix_market import BANNER, read_matrix_market
+from netsim.readers.graphs.pajek import read_pajek
+from netsim.readers.graphs.table import GraphTable
 from netsim.readers.text import content_suffix, open_bytes, read_once, read_text
 from netsim.values.graph import Graph
 

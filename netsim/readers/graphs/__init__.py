@@ -1,0 +1,1 @@
+"""Reading graph files: a module for each format, and ``read`` to choose among them."""
