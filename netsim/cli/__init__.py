@@ -29,7 +29,6 @@ app.command()(results.show)
 app.command()(results.plot)
 app.command("list")(components.list_components)
 app.command()(components.describe)
-app.add_typer(new.app, name="new")
 app.add_typer(infer.app, name="infer")
 app.add_typer(new.app, name="new")
 

@@ -1,5 +1,6 @@
 """``netsim show`` and ``netsim plot``."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -27,7 +28,7 @@ def show(
 
     results = current_results(path)
     if csv:
-        print_csv(results, baseline)
+        print_csv(results, metric, baseline)
     else:
         print_summary(results, metric, baseline)
 
@@ -65,7 +66,7 @@ def plot(
     results = current_results(path)
     runs = results.run.values.tolist()
     one_point = results.status.size == len(runs) * results.sizes["learner"]
-    where = dict(map(read_assignment, trial.split(","))) if trial else {}
+    where = dict(map(read_assignment, re.split(r",(?=\s*[\w.]+\s*=)", trial))) if trial else {}
     chosen = trial_at(results, where) if trial else results
     if (answers := measured_answers(chosen)) and not (metric or x):
         axes = netsim.plot_inferred(next(iter(answers.values())))

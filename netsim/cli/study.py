@@ -54,16 +54,17 @@ def run(
     study = Study(scenario, output, overwrite, debug)
     try:
         results = study.run(workers, None, scheduler)
-    except Interrupted as stop:
-        done = (stop.results.status != Status.PENDING).all("learner")
-        tell(f"Stopped, with {int(done.sum()):,} of {done.size:,} trials stored for {output}.")
+    except KeyboardInterrupt as stop:
+        if isinstance(stop, Interrupted):
+            done = (stop.results.status != Status.PENDING).all("learner")
+            tell(f"Stopped, with {int(done.sum()):,} of {done.size:,} trials stored for {output}.")
         tell("Run the same command again to go on.")
         raise typer.Exit(130) from None
     print_summary(results)
     if (results.status == Status.PENDING).any():
         tell("Stopped early, since the first trials all failed the same way.")
     reused = f" ({study.reused:,} trials were stored already)" if study.reused else ""
-    tell(f"Saved {output}{reused}.")
+    tell(f"Saved {output}{reused}." if study.saved else f"Left {output} as it was.")
     if (results.status == Status.FAILED).any():
         tell("Running this again retries the failures; --debug shows a traceback.")
         raise typer.Exit(1)

@@ -88,15 +88,16 @@ def _cell(statistics: Any, trials: int, form: str | None) -> str:
     return f"{mean:{form}}{interval}" + (f" n={count:,.0f}" if count < trials else "")
 
 
-def print_csv(results: xr.Dataset, baseline: str | None = None) -> None:
-    """Every figure's mean, interval and count, for each learner at each point."""
+def print_csv(results: xr.Dataset, metrics: list[str] | None, baseline: str | None) -> None:
+    """Each figure's mean, interval and count, for each learner at each point."""
     from netsim.results.csv import write_csv
-    from netsim.results.summary import figure_names, summarize
+    from netsim.results.summary import figure_names, figure_of, summarize
 
     summary = summarize(results, baseline)
     frame = summary[list(_LEFT_OUT)].to_dataframe(summary.failed.dims).reset_index()
     frame = frame[[*(name for name in frame if name not in _LEFT_OUT), *_LEFT_OUT]]
-    for name in figure_names(results):
+    for name in metrics or figure_names(results):
+        figure_of(results, name)  # Refuses a name that is not there.
         mean, low, high, count = summary[name].values.reshape(-1, 4).T
         columns = {name: mean, f"{name}_low": low, f"{name}_high": high}
         frame = frame.assign(**columns, **{f"{name}_count": count.astype(int)})

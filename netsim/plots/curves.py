@@ -12,7 +12,14 @@ from netsim.errors import InputError, suggest
 from netsim.plots import style
 from netsim.plots.scales import Scale, label
 from netsim.results.crossing import steepest_dimension
-from netsim.results.summary import figure_names, figure_of, headline_figures, summarize
+from netsim.results.summary import (
+    Results,
+    as_results,
+    figure_names,
+    figure_of,
+    headline_figures,
+    summarize,
+)
 from netsim.scenario.model import dimension_name
 
 if TYPE_CHECKING:
@@ -23,7 +30,7 @@ _MOST_PANELS = 36
 
 
 def plot_curves(
-    results: xr.Dataset, metric: str | None = None, *, x: str | None = None, ax: Any = None
+    results: Results, metric: str | None = None, *, x: str | None = None, ax: Any = None
 ) -> Any:
     """Plot the mean of ``metric`` over runs against ``x``, with its 95% interval.
 
@@ -31,12 +38,15 @@ def plot_curves(
     learners, or else one more dimension, are the lines; further dimensions are panels. ``ax`` is
     one axes for each panel. Gives the axes: one, or an array of them.
     """
+    results = as_results(results)
     metric = metric or headline_figures(results)[0]
     figure_of(results, metric)
     summary = summarize(results[[metric, "status"]])[metric]
     if not summary.sel(statistic="count").any():
         raise InputError(f"no trial has a value of {metric} to plot")
-    positions, along = _horizontal(results, x or results.attrs.get("plot_x"))
+    usual = dimension_name(results.attrs.get("plot_x", ""))
+    selected_away = usual not in results.variables or not results[usual].ndim
+    positions, along = _horizontal(results, x or (None if selected_away else usual))
     if along not in summary.dims:
         summary = summary.expand_dims(along)
     others = [
@@ -57,10 +67,12 @@ def plot_curves(
             _draw(panel, part.isel({lines: index} if lines else {}).squeeze(), scale, index, count)
         panel.set_title(", ".join(_setting(part[dim]) for dim in split), fontsize=10)
         style.tidy(panel)
-        scale.apply(panel)
         _scale_y(panel, summary, log_y)
         if ax is not None or len(axes) == 1:
             panel.set(xlabel=_name(positions), ylabel=_name(summary))
+    for panel in axes:  # After all are drawn, since the panels may share their limits.
+        scale.apply(panel)
+        panel.tick_params(labelbottom=True)
     if lines:
         _legend(axes, summary[lines], inside=ax is not None)
     if ax is None:
@@ -71,6 +83,7 @@ def plot_curves(
 def _horizontal(results: xr.Dataset, x: str | None) -> tuple[xr.DataArray, str]:
     """The values on the x axis, and the dimension along which a curve runs."""
     grid = results.status.isel(run=0, drop=True)
+    grid = grid.assign_coords({dim: grid[dim] for dim in grid.dims})  # Labels, where one has none.
     if x is None:
         if not (swept := [str(d) for d in grid.dims if d != "learner" and grid.sizes[d] > 1]):
             learners = grid if "learner" in grid.dims else grid.expand_dims("learner")
@@ -111,7 +124,7 @@ def _axes_for(shape: list[int], ax: Any) -> Any:
     if count == 1:
         return np.ravel(style.axes_or_new(None))  # type: ignore[call-overload]
     columns = shape[-1] if len(shape) > 1 else count if count <= 4 else math.ceil(count**0.5)
-    return style.wrapped_panels(count, columns, size=(3.3, 2.9), sharey=True)
+    return style.wrapped_panels(count, columns, size=(3.3, 2.9), sharex=True, sharey=True)
 
 
 def _draw(ax: Axes, line: xr.DataArray, scale: Scale, index: int, count: int) -> None:

@@ -86,7 +86,7 @@ class Scale:
             ax.tick_params(axis="x", which="minor", bottom=False)
         beyond = [] if self.infinity is None else [self.infinity]
         ax.set_xticks(ticks + beyond, [*map(label, ticks), *"∞" * len(beyond)])
-        ax.tick_params(axis="x", which="minor", labelbottom=False)
+        ax.set_xticklabels([], minor=True)
 
 
 def _calls_for_log(values: Floats, preferred: bool) -> bool:

@@ -1,9 +1,9 @@
 """Loading plugins, each on its own, so that a broken one harms only those who need it."""
 
-import hashlib
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -12,6 +12,8 @@ from types import ModuleType
 import attrs
 import pluggy
 
+from netsim.fingerprints.content import file_digest
+from netsim.fingerprints.imports import module_digest, own_files
 from netsim.interfaces import INTERFACES, Component
 from netsim.parameters import parameters_of
 from netsim.registry import hooks
@@ -54,25 +56,40 @@ def _load_installed(package: str, version: str, entry: EntryPoint) -> Plugin:
 
 
 def file_plugin(path: Path) -> Plugin:
-    """Run a Python file as a plugin. Its version is the SHA-256 of the very bytes that ran."""
-    return _load_file(path, path.read_bytes())
+    """Run a Python file as a plugin, unless it has run as it is. Its version is its SHA-256."""
+    return _load_file(path, module_digest(path.absolute(), "plugin"))
 
 
 @cache
-def _load_file(path: Path, source: bytes) -> Plugin:
-    digest = hashlib.sha256(source).hexdigest()
+def _load_file(path: Path, digest: str) -> Plugin:
+    import cloudpickle
+
+    module = ModuleType(f"netsim_plugin_file_{digest[:16]}")
+    module.__file__ = str(path.absolute())
+    sys.modules[module.__name__] = module
+    cloudpickle.register_pickle_by_value(module)  # A worker cannot import it.
 
     def execute() -> ModuleType:
-        import cloudpickle
-
-        module = ModuleType(f"netsim_plugin_file_{digest[:16]}")
-        module.__file__ = str(path)
-        sys.modules[module.__name__] = module
-        exec(compile(source, path, "exec"), vars(module))
-        cloudpickle.register_pickle_by_value(module)  # A worker cannot import it.
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
         return module
 
-    return _load(Plugin(path.stem, digest, path=path), execute)
+    with _neighbours(path.absolute()):
+        return _load(Plugin(path.stem, file_digest(path), path=path), execute)
+
+
+@contextmanager
+def _neighbours(path: Path) -> Iterator[None]:
+    """Let a file import those beside it. Forgotten afterwards, they are pickled by value too."""
+    before, files = set(sys.modules), {str(file) for file in own_files(path, "plugin")}
+    sys.path.insert(0, str(path.parent))  # As Python does for a script.
+    try:
+        yield
+    finally:
+        sys.path.remove(str(path.parent))
+        for name in sys.modules.keys() - before:
+            file = getattr(sys.modules[name], "__file__", None)
+            if file in files and Path(file).is_relative_to(path.parent):
+                del sys.modules[name]
 
 
 def _load(plugin: Plugin, load: Callable[[], object]) -> Plugin:

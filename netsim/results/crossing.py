@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from netsim.errors import InputError, suggest
-from netsim.results.summary import figure_of
+from netsim.results.summary import Results, as_results, figure_of, is_share
 from netsim.scenario.model import dimension_name
 from netsim.values.arrays import Floats
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _RESAMPLES = 1000
 
 
-def crossing(results: xr.Dataset, figure: str, *, along: str, level: float) -> xr.Dataset:
+def crossing(results: Results, figure: str, *, along: str, level: float) -> xr.Dataset:
     """The value of ``along`` at which the mean of ``figure`` first passes ``level``, up or down.
 
     It is interpolated between the two points that bracket it: for a share, its logit against the
@@ -27,7 +27,8 @@ def crossing(results: xr.Dataset, figure: str, *, along: str, level: float) -> x
     """
     import xarray as xr
 
-    values, share = figure_of(results, figure), bool(results[figure].attrs.get("share"))
+    results = as_results(results)
+    values, share = figure_of(results, figure), is_share(results[figure])
     if share and not 0 < level < 1:
         raise InputError(f"level must be between 0 and 1 for the share {figure}, got {level}")
     axis, dim = axis_of(values, dimension_name(along))
@@ -89,13 +90,19 @@ def _with_interval(
         means = weights @ values.T / counts
         # Half a trial keeps the logit of a share of 0 or 1 finite, and on its side of the level.
         margin = np.minimum(0.5 / counts, min(level, 1 - level) / 2)
+    saturated = share & np.isin(means[0], (0, 1))
     if share:
         means, level = _logit(np.clip(means, margin, 1 - margin)), float(_logit(np.array(level)))
     logarithmic = share and axis[0] > 0
-    crossings = _first_crossings(np.log(axis) if logarithmic else axis, means - level)
+    axis = np.log(axis) if logarithmic else axis
+    crossings = _first_crossings(axis, means - level)
     if not np.isfinite(crossings[0]):
         return np.full(3, np.nan)
     found = np.array([crossings[0], *np.quantile(crossings[1:], [0.025, 0.975], method="nearest")])
+    # A share of 0 or 1 bounds its logit on one side only, so the crossing may lie at the other end.
+    after = max(int(np.searchsorted(axis, found[0])), 1)
+    found[1] = min(found[1], axis[after - 1]) if saturated[after] else found[1]
+    found[2] = max(found[2], axis[after]) if saturated[after - 1] else found[2]
     found[np.isinf(found)] = np.nan
     return np.exp(found) if logarithmic else found
 

@@ -30,6 +30,7 @@ class Journal:
     """Only the coordinating process writes it; anyone may read it meanwhile."""
 
     def __init__(self, output: Path) -> None:
+        self.output = output = output.expanduser().resolve()
         self.path = output.with_name(f"{output.name}.journal")
         self._attempt: int | None = None
 
@@ -80,9 +81,13 @@ class Journal:
             yield table
 
     def remove_attempt(self) -> None:
-        """Leave nothing behind of an attempt that finished no trial, if it was the only one."""
+        """Forget this attempt, in which no trial succeeded."""
         if self._attempt == 1:
             self.remove()
+        elif self._attempt:
+            with self._transaction("write", "rw") as database:
+                database.execute("DELETE FROM records WHERE attempt = ?", [self._attempt])
+                database.execute("DELETE FROM attempts WHERE id = ?", [self._attempt])
 
     def remove(self) -> None:
         self.path.unlink(missing_ok=True)

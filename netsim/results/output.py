@@ -40,8 +40,9 @@ def claimed(output: Path) -> Iterator[None]:
 
 def resume(table: Table, output: Path, overwrite: bool) -> bool:
     """Fill ``table`` with the stored trials that it can use. Tell whether the file has others."""
-    for attempt in Journal(output).tables():
-        _take(table, attempt, output, overwrite)
+    journal = Journal(output)
+    for attempt in journal.tables():
+        _take(table, attempt, journal.path, overwrite)
     if not output.exists():
         return False
     try:
@@ -72,11 +73,11 @@ def _stored_table(output: Path) -> Table:
     return table
 
 
-def _take(table: Table, stored: Table, output: Path, overwrite: bool) -> bool:
+def _take(table: Table, stored: Table, holder: Path, overwrite: bool) -> bool:
     lost, causes = table.would_lose(stored)
     if lost and not overwrite:
         raise InputError(
-            f"{output} holds {lost:,} trials that this run would drop or replace: "
+            f"{holder} holds {lost:,} trials that this run would drop or replace: "
             f"{'; '.join(causes)}. Choose another output, or give --overwrite"
         )
     table.adopt(stored)

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from netsim import defaults
-from netsim.fingerprints import framework_digest, source_digest, value_digest
+from netsim.fingerprints.content import value_digest
+from netsim.fingerprints.source import framework_digest, source_digest
 from netsim.parameters import values_of
 from netsim.registry.catalogue import built_in
 from netsim.scenario.fields import shown

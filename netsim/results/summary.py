@@ -2,19 +2,46 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from netsim.errors import InputError, suggest
+from netsim.results.output import current_results
 from netsim.results.records import Status
 from netsim.values.arrays import Floats
 
 if TYPE_CHECKING:
     import xarray as xr
 
+Results: TypeAlias = "xr.Dataset | xr.DataArray | str | os.PathLike[str]"
+
 STATISTICS = ("mean", "low", "high", "count")
 _Z = 1.959963984540054
+
+
+def as_results(given: Results) -> xr.Dataset:
+    """A dataset with ``status`` and ``run``, from a file, a selection, or one variable."""
+    import xarray as xr
+
+    if isinstance(given, str | os.PathLike):
+        return current_results(Path(given))
+    results = (
+        given.to_dataset(name=given.name or "figure") if isinstance(given, xr.DataArray) else given
+    )
+    if "run" not in results.dims:
+        raise InputError("these results have no dimension run, to take a mean over")
+    if "status" in results:
+        return results
+    fewest_dims = min((x for x in results.data_vars.values() if "run" in x.dims), key=np.ndim)
+    return results.assign(status=xr.zeros_like(fewest_dims, np.int8))
+
+
+def is_share(figure: xr.DataArray) -> bool:
+    """Its values count too, since xarray keeps the attribute through arithmetic."""
+    return bool(figure.attrs.get("share")) and not ((figure < 0) | (figure > 1)).any()
 
 
 def figure_names(results: xr.Dataset) -> list[str]:
@@ -38,7 +65,7 @@ def figure_of(results: xr.Dataset, name: str) -> xr.DataArray:
     return results[name].where(results.status == Status.OK)
 
 
-def summarize(results: xr.Dataset, baseline: str | None = None) -> xr.Dataset:
+def summarize(results: Results, baseline: str | None = None) -> xr.Dataset:
     """Each figure's ``mean``, 95% interval (``low``, ``high``) and ``count``, along ``statistic``.
 
     Shares get Wilson's interval, and other figures Student's. ``failed``, ``skipped`` and
@@ -47,8 +74,7 @@ def summarize(results: xr.Dataset, baseline: str | None = None) -> xr.Dataset:
     """
     import xarray as xr
 
-    if "run" not in results.dims:
-        raise InputError("there is nothing to summarize: the results have no dimension run")
+    results = as_results(results)
     learners = results.learner.values.tolist() if "learner" in results.dims else []
     if baseline is not None and baseline not in learners:
         raise InputError(f"there is no learner {baseline!r}; {suggest(baseline, learners)}")
@@ -57,13 +83,13 @@ def summarize(results: xr.Dataset, baseline: str | None = None) -> xr.Dataset:
     summary = {}
     for name in figure_names(results):
         figure = figure_of(results, name).transpose(..., "run")
-        share = bool(results[name].attrs.get("share"))
+        share = is_share(results[name])
         if baseline is None:
             statistics = _of_shares(figure.values) if share else _of_numbers(figure.values)
         else:
             other = figure.sel(learner=baseline, drop=True).broadcast_like(figure)
             statistics = _of_pairs(figure.values, other.transpose(*figure.dims).values, share)
-        attributes = results[name].attrs
+        attributes = results[name].attrs | {"share": int(share)}
         if baseline is not None:
             attributes = {"long_name": f"{attributes.get('long_name', name)}, less {baseline}'s"}
         dims = (*figure.dims[:-1], "statistic")

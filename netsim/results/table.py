@@ -67,6 +67,10 @@ class Table:
         runs = min(self.shape[2], other.shape[2])
         needed = ~self.finished[..., :runs]
         codes = np.array([self._code(text) for text in other.notes], np.int32)
+        figures = {
+            f"recorded_{name}" if name in self.layout.coords else name: values
+            for name, values in other.figures.items()
+        }
         for row, key in self._rows.items():
             for source in theirs.get(key, ()):
                 taken = np.flatnonzero(
@@ -74,8 +78,8 @@ class Table:
                 )
                 if not len(taken):
                     continue
-                for name in self.figures | other.figures:
-                    given = other.figures.get(name)
+                for name in self.figures | figures:
+                    given = figures.get(name)
                     self._figure(name)[row][taken] = (
                         np.nan if given is None else given[source][taken]
                     )

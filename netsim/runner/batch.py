@@ -14,7 +14,7 @@ import attrs
 import cloudpickle
 import numpy as np
 
-from netsim.fingerprints import file_digest
+from netsim.fingerprints.content import file_digest
 from netsim.recording import trial_conditions
 from netsim.results.records import Records
 from netsim.runner.outcomes import Outcome, Rules

@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 
 from netsim.errors import InputError
-from netsim.fingerprints import file_digest
+from netsim.fingerprints.content import file_digest
 from netsim.results.records import Records, Status
 from netsim.runner.batch import (
     MissingFiles,

@@ -130,6 +130,5 @@ def _blame(trial: Trial, error: BaseException, rules: Rules) -> str:
     who = kind if kind == name else f"{kind} {name}"
     if origin := rules.origins.get((kind, name)):
         who += f" (from {origin})"
-    if isinstance(error, InputError):
-        return f"{who}: {error}"
-    return f"{who} raised {type(error).__name__}: {error}"
+    what = "" if isinstance(error, InputError) else f" raised {type(error).__name__}"
+    return f"{who}{what}: {' '.join(str(error).splitlines())}"

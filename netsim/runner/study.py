@@ -74,7 +74,7 @@ def run(
 
 @attrs.define
 class Study:
-    """One attempt to finish a scenario. Afterwards, ``reused`` counts the trials found stored."""
+    """One attempt to finish a scenario."""
 
     scenario: Scenario
     output: Path | None
@@ -82,6 +82,9 @@ class Study:
     debug: bool = False
     progress: bool = True
     reused: int = attrs.field(default=0, init=False)
+    """Afterwards, how many trials were found stored."""
+    saved: bool = attrs.field(default=False, init=False)
+    """Afterwards, whether the output was written."""
 
     def run(
         self, count: int | None, executor: Executor | None, scheduler: str | None
@@ -89,18 +92,38 @@ class Study:
         table = Table(layout_of(self.scenario))
         if self.debug:
             count, executor, scheduler = 1, None, None
+        if self.output and self.output.suffix.lower() not in (".nc", ".nc4"):
+            raise InputError(
+                f"the output is a netCDF file, so its name must end in .nc: {self.output}"
+            )
         output = self.output and self.output.expanduser().resolve()
         with claimed(output) if output else nullcontext():
             displaces = bool(output and resume(table, output, self.overwrite))
             self.reused = _trials_finished(table)
+            # A lone trial runs in this process, unless it failed before: it may have crashed.
             missing = table.shape[0] * table.shape[2] - self.reused
+            missing += bool((table.status == Status.FAILED).any())
             journal = Journal(output) if output else None
             try:
                 with workers_for(count, executor, scheduler, missing) as workers:
                     self._compute(table, workers, journal)
+                return self._store(table, journal, displaces)
             except KeyboardInterrupt:
-                raise Interrupted(_store(table, output, displaces)) from None
-            return _store(table, output, displaces)
+                raise Interrupted(self._store(table, journal, displaces)) from None
+
+    def _store(self, table: Table, journal: Journal | None, displaces: bool) -> xr.Dataset:
+        """Save the dataset. Other trials are displaced only by a finished study that has some."""
+        results = table.to_dataset()
+        if journal and displaces and not (table.status == Status.OK).any():
+            journal.remove_attempt()
+        elif journal and not (displaces and (table.status == Status.PENDING).any()):
+            try:
+                save_dataset(results, journal.output)
+            except InputError as error:
+                raise InputError(f"{error}\nNo trial is lost: mend that, and run again") from None
+            journal.remove()
+            self.saved = True
+        return results
 
     def _compute(self, table: Table, workers: Workers, journal: Journal | None) -> None:
         pieces = list(_missing_pieces(table))
@@ -145,16 +168,7 @@ def _missing_pieces(table: Table) -> Iterator[Piece]:
             groups.setdefault(tuple(np.flatnonzero(missing[:, runs[0]]).tolist()), []).append(runs)
         for learners, stretches in groups.items():
             if learners:
-                yield Piece(point, learners, np.concatenate(stretches))
-
-
-def _store(table: Table, output: Path | None, displaces: bool) -> xr.Dataset:
-    """Save the dataset. A file with other trials is displaced only by a finished study."""
-    results = table.to_dataset()
-    if output and not (displaces and (table.status == Status.PENDING).any()):
-        try:
-            save_dataset(results, output)
-        except InputError as error:
-            raise InputError(f"{error}\nNo trial is lost: mend that, and run this again") from None
-        Journal(output).remove()
-    return results
+                # Untried runs go first, or early failures would stop every attempt alike.
+                runs = np.concatenate(stretches)
+                tried = table.status[point, learners[0], runs] == Status.FAILED
+                yield Piece(point, learners, runs[np.argsort(tried, kind="stable")])

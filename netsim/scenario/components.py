@@ -53,8 +53,18 @@ class Findings:
         """One instance for all the points that agree, so that it is described only once."""
         key = component, _name(arguments)
         if key not in self._made:
-            self._made[key] = component(**arguments)
+            self._made[key] = _steady(component(**arguments))
         return self._made[key]
+
+
+def _steady(component: Any) -> Any:
+    """A component is made again from its values, to sweep or replay it, and must not change."""
+    converted = [field for field in attrs.fields(type(component)) if field.converter and field.init]
+    again = attrs.evolve(component) if converted else component
+    for field in converted:
+        if repr(getattr(again, field.name)) != repr(getattr(component, field.name)):
+            raise InputError(f"the converter of {field.name} must leave its own result unchanged")
+    return component
 
 
 def _name(value: Any) -> Any:

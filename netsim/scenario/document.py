@@ -90,16 +90,18 @@ def leaves(table: Table, prefix: str = "") -> Iterator[tuple[str, Any]]:
             yield prefix + key, value
 
 
-def nested(table: Table) -> Table:
+def nested(table: Table, name: str = "") -> Table:
     """The table with its quoted dotted keys made into tables, as unquoted ones are."""
     result: Table = {}
     for key, value in table.items():
-        *path, last = key.split(".")
+        if name == "learners" and "." in key and isinstance(value, dict) and "estimator" in value:
+            raise InputError(f"a learner's name cannot hold a dot, got {key!r}")
+        *path, last = [key] if name == "cases" and isinstance(value, dict) else key.split(".")
         inner = result
         for part in path:
             inner[part] = as_table(inner.get(part), part)
             inner = inner[part]
-        value = nested(value) if isinstance(value, dict) else value
+        value = nested(value, last) if isinstance(value, dict) else value
         both = isinstance(value, dict) and isinstance(inner.get(last), dict)
         inner[last] = inner[last] | value if both else value
     return result

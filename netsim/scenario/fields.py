@@ -45,6 +45,12 @@ def converted(key: str, value: Any, wanted: Any, folder: Path) -> Any:
         raise InputError(f"{key}: {error}") from None
 
 
+def rounded_if_whole(number: float) -> float:
+    """An ``int`` if the number is whole but for rounding error, as 0.29 × 100 is."""
+    whole = math.isfinite(number) and math.isclose(number, round(number), rel_tol=1e-14)
+    return round(number) if whole else number
+
+
 def validate(key: str, value: Any, parameter: Parameter) -> None:
     """Run a parameter's validators, and reword their complaint for the scenario's reader."""
     if parameter.field.validator is None:
@@ -53,8 +59,8 @@ def validate(key: str, value: Any, parameter: Parameter) -> None:
         parameter.field.validator(None, parameter.field, value)
     except AttributeError:
         return  # It looks at other parameters, so it runs when the component is made.
-    except (ValueError, TypeError) as error:
-        complaint = str(error.args[0] if error.args else error)
+    except Exception as error:
+        complaint = str(error.args[0]) if error.args else f"{shown(value)} is refused"
         if rule := re.fullmatch(rf"'{parameter.field.name}' must be (.*): .*", complaint):
             raise InputError(f"{key} must be {_in_words(rule[1])}, got {shown(value)}") from None
         raise InputError(f"{key}: {complaint}") from None
@@ -141,11 +147,11 @@ def _convert(value: Any, wanted: Any, folder: Path) -> Any:
                 if alike(shown(choice)) == alike(shown(value)):
                     return choice if origin is Literal else wanted(choice)
     elif wanted is int:
-        if number and (isinstance(value, int) or value.is_integer()):
-            return int(value)
+        if number and isinstance(whole := rounded_if_whole(value), int):
+            return whole
     elif wanted is float:
         if number and not math.isnan(value):
-            return float(value)
+            return float(rounded_if_whole(value))
     elif wanted is str:
         if isinstance(value, str | datetime.date):
             return str(value)

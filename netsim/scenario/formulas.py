@@ -48,6 +48,4 @@ def evaluate(formula: str, look_up: Callable[[str], Any]) -> float:
         raise InputError(str(error)) from None
     if isinstance(value, bool) or not isinstance(value, int | float):
         raise InputError(f"it gives {value!r}, which is not a number")
-    # 0.29 * 100 is meant to be whole.
-    whole = math.isfinite(value) and math.isclose(value, round(value), rel_tol=1e-13)
-    return round(value) if whole else value
+    return value

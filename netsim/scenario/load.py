@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from netsim.errors import InputError, suggest
-from netsim.fingerprints import file_digest
+from netsim.fingerprints.content import file_digest
 from netsim.interfaces import Component, Metric
 from netsim.memory import require_memory
 from netsim.parameters import values_of
@@ -83,7 +83,7 @@ def _checked(document: Document, overrides: Table, errors: list[str]) -> Any:
         return None
 
     components = {id(each): each for point in points for _, each in point.slots()}.values()
-    errors += _grid_errors(grid, points, findings)
+    errors += _grid_errors(grid, points, findings, study["plot"].get("metric"))
     return Scenario(
         **{key: study[key] for key in ("name", "seed", "runs", "plot")},
         keep_scores=study["keep_scores"] or "data" in points[0].stages,
@@ -123,11 +123,15 @@ def _study_settings(tables: Table, document: Document, errors: list[str]) -> Tab
     return study
 
 
-def _grid_errors(grid: Grid, points: list[Point], findings: Findings) -> Iterator[str]:
+def _grid_errors(
+    grid: Grid, points: list[Point], findings: Findings, plotted: str | None
+) -> Iterator[str]:
     if len({tuple(learner.name for learner in point.learners) for point in points}) > 1:
         yield "every case must have the same learners; declare them all in [learners]"
     metrics = [each for each in findings.entries if issubclass(each, Metric)]
     variables = {variable.name for metric in metrics for variable in metric.variables}
+    if plotted and variables and plotted not in (figures := [*sorted(variables), "seconds"]):
+        yield f"plot.metric: no metric reports {plotted!r}; {suggest(plotted, figures)}"
     for name in sorted(variables & RESERVED_NAMES):
         yield f"a metric reports {name}, a name that the dataset needs for itself"
     for axis in grid.axes:

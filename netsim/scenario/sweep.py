@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netsim.errors import InputError, suggest
+from netsim.fingerprints.content import value_digest
 from netsim.scenario.document import Table, assigned, leaves, merged
-from netsim.scenario.fields import shown
+from netsim.scenario.fields import rounded_if_whole, shown
 from netsim.scenario.model import STAGES, Axis
 
 POINT_KEYS = (*STAGES, "learners", "metrics")
@@ -53,10 +54,12 @@ class Grid:
 def grid_of(base: Table, cases: Table, sweep: Table, overrides: Table, errors: list[str]) -> Grid:
     """Lay out the grid. An override of a swept key pins it to that value, or to a new list."""
     swept = {key: _listed(values) for key, values in leaves(sweep)}
-    for key, value in leaves(overrides):
-        if key in swept:
-            swept[key] = _listed(value) if isinstance(_listed(value), list) else [value]
-    overrides = {key: value for key, value in overrides.items() if key not in swept}
+    overrides = {
+        key: rest
+        for key, value in overrides.items()
+        if (rest := _pin(key, value, swept)) is not None
+    }
+    errors += _override_errors(overrides, swept)
     for key in overrides:
         if (first := key.partition(".")[0]) not in POINT_KEYS:
             errors.append(f"cannot set {key}; {suggest(first, [*POINT_KEYS, *swept])}")
@@ -73,21 +76,49 @@ def grid_of(base: Table, cases: Table, sweep: Table, overrides: Table, errors: l
         if twin := next((each for each in axes if each.dimension == axis.dimension), None):
             errors.append(f"sweep: {twin.key} and {key} would both be named {axis.dimension}")
         axes.append(axis)
-    pinned = {key: _without(value, key, swept) for key, value in overrides.items()}
-    return Grid(base, axes, pinned)
+    return Grid(base, axes, overrides)
 
 
 def _listed(values: Any) -> Any:
     return values.tolist() if isinstance(values, np.ndarray) else values
 
 
-def _without(value: Any, key: str, swept: Table) -> Any:
+def _pin(key: str, value: Any, swept: Table) -> Any:
+    """Pin each swept key that an override sets, and give what is left of it, if anything is."""
+    if key in swept:
+        swept[key] = _listed(value) if isinstance(_listed(value), list) else [value]
+        return None
+    if isinstance(value, str | type) and f"{key}.type" in swept:
+        value = {"type": value}
     if not isinstance(value, dict):
         return value
-    inner = {
-        name: f"{key}.{name}" for name in value if name == "type" or f"{key}.{name}" not in swept
+    rest = {name: _pin(f"{key}.{name}", inner, swept) for name, inner in value.items()}
+    return {
+        name: value[name] if name == "type" else x
+        for name, x in rest.items()
+        if name == "type" or x is not None
     }
-    return {name: _without(value[name], path, swept) for name, path in inner.items()}
+
+
+def _override_errors(overrides: Table, swept: Table) -> Iterator[str]:
+    """An override may not undo what tells swept tables apart, or their labels would be false."""
+    for axis, values in swept.items():
+        set_by_axis = (
+            {key for each in values for key in _keys(axis, each)}
+            if isinstance(values, list)
+            else set()
+        )
+        for key in (key for each in overrides.items() for key in _keys(*each)):
+            if key.startswith(f"{axis}.") and key in set_by_axis:
+                yield f"cannot set {key}, which the sweep over {axis} sets; set {axis} instead"
+
+
+def _keys(key: str, value: Any) -> Iterator[str]:
+    """The dotted keys that a value sets. A name may be short for a table with that type."""
+    for leaf, inner in leaves({key: value}):
+        yield leaf
+        if isinstance(inner, str | type) and not leaf.endswith(".type"):
+            yield f"{leaf}.type"
 
 
 def _case_errors(name: str, case: Any, swept: Table) -> Iterator[str]:
@@ -126,6 +157,7 @@ def labels_of(values: list[Any]) -> NDArray[Any]:
     if all(isinstance(each, bool) for each in values):
         return np.array(values)
     if all(isinstance(each, int | float | None) and not isinstance(each, bool) for each in values):
+        values = [each and rounded_if_whole(each) for each in values]
         numbers = np.array(values, float)
         whole = np.all(np.abs(numbers) < 2**63) and np.all(numbers == np.round(numbers))
         return np.array([int(each) for each in values]) if whole else numbers
@@ -140,4 +172,6 @@ def _label(value: Any) -> str:
         return str(getattr(value, "type_name", value.__name__))
     if isinstance(value, Path):
         return value.name
+    if hasattr(value, "shape"):  # A table in memory, too long to print.
+        return f"{type(value).__name__} {value_digest(value)[:6]}"
     return str(value) if isinstance(value, str) else "" if value is None else shown(value)

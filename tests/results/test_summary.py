@@ -85,3 +85,16 @@ def test_a_falling_figure_is_interpolated_along_a_formulas_values():
     assert netsim.crossing(results, "x", along="cost", level=2).value == pytest.approx(27.5)
     with pytest.raises(netsim.InputError, match="did you mean 'cost'"):
         netsim.crossing(results, "x", along="cots", level=2)
+
+
+def test_a_crossing_between_none_and_all_may_lie_anywhere_in_its_bracket():
+    results = results_of([[0] * 100, [1] * 100], True, ("n", "run"), n=[10, 100])
+    found = netsim.crossing(results, "x", along="n", level=0.9)
+    assert (found.low, found.high) == (pytest.approx(10), pytest.approx(100))
+
+
+def test_a_variable_derived_from_a_share_is_summarized_as_a_number():
+    shares = results_of([np.random.default_rng(6).random(20)], share=True).x
+    interval = stats.ttest_1samp(100 * shares[0], 0).confidence_interval()
+    percent = (100 * shares).assign_attrs(shares.attrs)
+    np.testing.assert_allclose(netsim.summarize(percent).x[0, 1:3], interval)

@@ -132,10 +132,12 @@ def test_a_killed_worker_costs_no_trial_and_a_running_study_can_be_read(tmp_path
 def test_a_trial_that_kills_its_worker_fails_alone(tmp_path):
     path = toy_study(tmp_path)
     numbers = netsim.run(path, runs=8, workers=1).number
-    with pytest.warns(netsim.NetsimWarning, match="the worker died"):
-        results = netsim.run(
-            path, runs=8, overrides=draw(crashes=numbers.min().item() + 1e-9), workers=2
-        )
+    crash = draw(crashes=numbers.min().item() + 1e-9)
+    for _ in range(2):  # The second time it is the only trial left, and must not run in here.
+        with pytest.warns(netsim.NetsimWarning, match="the worker died"):
+            results = netsim.run(
+                path, runs=8, overrides=crash, output=tmp_path / "out.nc", workers=2
+            )
     np.testing.assert_array_equal(results.status, numbers == numbers.min())
 
 

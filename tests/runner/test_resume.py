@@ -1,3 +1,5 @@
+import importlib
+
 import attrs
 import netCDF4
 import networkx as nx
@@ -5,7 +7,8 @@ import pytest
 import xarray as xr
 
 import netsim
-from netsim.results.output import claimed
+from netsim.fingerprints.source import source_digest
+from netsim.results.output import claimed, current_results
 from tests.studies import assert_same_numbers, command, draw, logged, small, toy_study
 
 
@@ -149,3 +152,65 @@ def test_an_output_that_a_notebook_holds_open_loses_nothing(tmp_path, mode):
         assert (held["number"][:] == first.number.values).all()
     assert "4 trials were stored already" in done.stderr
     xr.testing.assert_equal(xr.load_dataset(output).isel(run=slice(4)), first)
+
+
+@pytest.mark.parametrize(
+    ("definitions", "size"),
+    [
+        ("class H:\n @classmethod\n def n(cls): return 12", "H.n()"),
+        ("class H:\n def __init__(self): self.n = 12", "H().n"),
+        ("class H:\n def n(self): return 12\nh = H()", "h.n()"),
+        ("@attrs.frozen\nclass H:\n n: int = 12", "H().n"),
+        ("@attrs.frozen\nclass H:\n @cached_property\n def n(self): return 12", "H().n"),
+        ("n = partial(lambda a: a + 12, 1)", "n()"),
+        ("@cache\ndef n(): return 12", "n()"),
+        ("sizes = {'n': np.array([12])}", "sizes['n'][0]"),
+    ],
+)
+def test_an_edit_anywhere_in_a_notebook_is_noticed(definitions, size):
+    def digest(definitions):
+        space = {"__name__": "__main__"}
+        imports = "import attrs, numpy as np; from functools import *"
+        exec(f"{imports}\n{definitions}\nclass Mine:\n def size(self): return {size}", space)
+        return source_digest(space["Mine"])
+
+    assert digest(definitions) == digest(definitions) != digest(definitions.replace("12", "13"))
+
+
+def test_a_file_beside_a_plugin_file_reaches_workers_and_its_edits_are_noticed(tmp_path):
+    path, output = toy_study(tmp_path), tmp_path / "out.nc"
+    toys = (tmp_path / "toys.py").read_text().replace("nx.cycle_graph", "shapes.shape")
+    (tmp_path / "toys.py").write_text(toys.replace("import os", "import os, shapes"))
+    (tmp_path / "shapes.py").write_text("from networkx import cycle_graph as shape")
+    assert (netsim.run(path, output=output, workers=2).true_edges == 12).all()
+    (tmp_path / "shapes.py").write_text("from networkx import path_graph as shape")
+    with pytest.raises(netsim.InputError, match="source code of ring"):
+        netsim.run(path, output=output)
+    with pytest.raises(netsim.InputError, match="code of ring has changed"):
+        netsim.replay(output, scenario=path, run=0)
+    assert (netsim.run(path, output=output, overwrite=True, workers=1).true_edges == 10).all()
+
+
+def test_a_module_that_was_edited_but_not_reloaded_differs_from_both_versions(
+    tmp_path, monkeypatch
+):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "my_models.py").write_text("class Mine:\n def size(self): return 5")
+    module = importlib.import_module("my_models")
+    old = source_digest(module.Mine)
+    (tmp_path / "my_models.py").write_text("class Mine:\n def size(self): return 50")
+    between = source_digest(module.Mine)
+    assert len({old, between, source_digest(importlib.reload(module).Mine)}) == 3
+
+
+def test_a_study_that_only_fails_overwrites_nothing(study, tmp_path):
+    good, _ = study()
+    with pytest.warns(netsim.NetsimWarning, match="unlucky"):
+        study(draw(fails=1), overwrite=True)
+    xr.testing.assert_equal(current_results(tmp_path / "out/toy.nc"), good)
+
+
+def test_an_early_stop_goes_on_with_untried_runs(study):
+    with pytest.warns(netsim.NetsimWarning, match="unlucky"):
+        first, second = (study(draw(fails=1, seconds=0.01) | {"runs": 200})[0] for _ in range(2))
+    assert (first.status == 1).sum() + 10 <= (second.status == 1).sum()

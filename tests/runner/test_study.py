@@ -139,3 +139,16 @@ def test_kept_scores_are_labelled_or_else_padded():
     np.testing.assert_array_equal(stored.truth[:6, :6].fillna(0), joined)
     assert stored.score[6:].isnull().all()
     assert stored.node_label[6:].isnull().all()
+
+
+def test_a_converter_that_would_change_a_rebuilt_component_is_refused():
+    @attrs.frozen
+    class Doubled(netsim.GraphModel):
+        type_name = "doubled"
+        n: int = attrs.field(converter=lambda n: 2 * n)
+
+        def generate(self, rng):
+            return nx.cycle_graph(self.n)
+
+    with pytest.raises(netsim.InputError, match="the converter of n must leave"):
+        netsim.run(small(graph=Doubled(4)))

@@ -119,3 +119,17 @@ def test_names_and_choices_in_any_case_and_a_quoted_seed():
     scenario = load_scenario(small(), overrides)
     assert scenario.points[0].stages["policy"].type_name == "laplacian"
     assert (along(scenario, "signal", "sampler"), scenario.seed) == (["moments"], 7)
+
+
+@pytest.mark.parametrize(
+    ("key", "value"), [("policy", {"type": "uniform", "rho": 0.3}), ("policy.type", "uniform")]
+)
+def test_overriding_a_swept_component_pins_it(key, value):
+    scenario = load_scenario(small(sweep={key: ["laplacian", "metropolis"]}), {"policy": value})
+    assert [point.stages["policy"].type_name for point in scenario.points] == ["uniform"]
+
+
+def test_a_case_may_have_a_dot_in_its_name_and_a_sweep_rounding_errors():
+    sweep = {"graph.n": np.geomspace(100, 1600, 5)}
+    case, n = load_scenario(small(cases={"rho=0.9": {"policy.rho": 0.9}}, sweep=sweep)).axes
+    assert (case.labels.tolist(), n.labels.tolist()) == (["rho=0.9"], [100, 200, 400, 800, 1600])

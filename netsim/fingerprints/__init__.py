@@ -1,0 +1,1 @@
+"""Hashes that change when a file, a value or a component's code does."""
