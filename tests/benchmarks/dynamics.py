@@ -5,7 +5,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from netsim_plugins.estimators.granger import Granger
+from netsim_plugins.estimators.edges.granger import Granger
 from netsim_plugins.graphs.bollobas_riordan import BollobasRiordan
 from netsim_plugins.graphs.core_periphery import CorePeriphery
 from netsim_plugins.graphs.erdos_renyi import ErdosRenyi

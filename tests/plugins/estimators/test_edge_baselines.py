@@ -5,11 +5,11 @@ from scipy import stats
 from sklearn.covariance import graphical_lasso
 
 from netsim import Graph, Operator
-from netsim_plugins.estimators.correlation import Correlation
-from netsim_plugins.estimators.graphical_lasso import GraphicalLasso, sparse_inverse
-from netsim_plugins.estimators.one_lag import OneLag
-from netsim_plugins.estimators.partial_correlation import PartialCorrelation
-from netsim_plugins.estimators.residual import Residual
+from netsim_plugins.estimators.edges.correlation import Correlation
+from netsim_plugins.estimators.edges.graphical_lasso import GraphicalLasso, sparse_inverse
+from netsim_plugins.estimators.edges.one_lag import OneLag
+from netsim_plugins.estimators.edges.partial_correlation import PartialCorrelation
+from netsim_plugins.estimators.edges.residual import Residual
 from netsim_plugins.signals.var import Var
 from tests.plugins.estimators.edge_series import (
     autoregressive,

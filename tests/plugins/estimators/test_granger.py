@@ -3,7 +3,7 @@ import pytest
 from statsmodels.tsa.api import VAR
 
 from netsim import ArraySignal, InputError
-from netsim_plugins.estimators.granger import Granger
+from netsim_plugins.estimators.edges.granger import Granger
 from tests.plugins.estimators.edge_series import driven
 
 

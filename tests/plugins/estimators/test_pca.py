@@ -5,7 +5,7 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
 from netsim import ArraySignal, InputError, NetsimWarning
-from netsim_plugins.estimators.pca import Pca
+from netsim_plugins.estimators.nodes.pca import Pca
 
 
 def estimate(series, **parameters):

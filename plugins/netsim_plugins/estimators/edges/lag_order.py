@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from netsim import Floats
-from netsim_plugins.estimators.lagged_regression import LaggedSeries
+from netsim_plugins.estimators.edges.lagged_regression import LaggedSeries
 from netsim_plugins.estimators.precision import UNEXPLAINED
 
 

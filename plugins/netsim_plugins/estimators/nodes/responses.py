@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from netsim import Floats, InputError, Needs, Observation
-from netsim_plugins.estimators.node_scores import node_scales
+from netsim_plugins.estimators.nodes.node_scores import node_scales
 from netsim_plugins.estimators.precision import named, precision
 
 NEEDS_INPUTS = Needs(lag=None, inputs=True, samples=3)

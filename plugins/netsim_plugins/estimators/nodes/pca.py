@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from netsim import Estimator, Floats, Needs, NetsimWarning, NodeScores, Observation, parameter
-from netsim_plugins.estimators.node_scores import centre, node_scales, standardize_parameter
+from netsim_plugins.estimators.nodes.node_scores import centre, node_scales, standardize_parameter
 from netsim_plugins.spectrum import DENSE, TIE, oriented, top_eigenpairs
 
 
