@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from netsim.readers.series.notes import counted, note, when
+from netsim.readers.notes import counted, note, when
 from netsim.values.arrays import Indices
 
 # A long gap, or the seam between two recordings, becomes this many empty rows: more than any lag.

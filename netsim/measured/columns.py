@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from netsim.errors import InputError, suggest
-from netsim.readers.series.notes import counted, listed, named, note
+from netsim.readers.notes import counted, listed, named, note
 
 
 def matching(key: str, patterns: Iterable[str | int], labels: Sequence[str]) -> list[str]:

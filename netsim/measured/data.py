@@ -1,20 +1,17 @@
 """The ``[data]`` table of a scenario."""
 
-import threading
-import warnings
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import attrs
 
 from netsim.interfaces import Component
 from netsim.parameters import parameter
+from netsim.readers.once import Once
 from netsim.recording import record
 from netsim.values.graph import Graph
 from netsim.values.signal import Signal
-
-_preparing = threading.Lock()
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -49,18 +46,13 @@ class MeasuredData(Component):
 
         The work is done once. Every call gives its warnings and figures, so each trial has them.
         """
-        with _preparing:
-            (signal, truth, figures), notes = self._prepared
-        for note in notes:
-            warnings.warn(note, stacklevel=2)
+        from netsim.measured.preparation import prepare
+
+        signal, truth, figures = self._once(lambda: prepare(self))
         for name, value in figures.items():
             record(name, value)
         return signal, truth
 
     @cached_property
-    def _prepared(self) -> tuple[Any, list[Any]]:
-        from netsim.measured.preparation import prepare
-
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", UserWarning)
-            return prepare(self), [each.message for each in caught]
+    def _once(self) -> Once:
+        return Once()

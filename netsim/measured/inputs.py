@@ -5,7 +5,7 @@ import pandas as pd
 
 from netsim.errors import InputError
 from netsim.measured.calendar import in_months, usual
-from netsim.readers.series.notes import counted, note, when
+from netsim.readers.notes import counted, note, when
 
 
 def matched(inputs: pd.DataFrame, index: pd.Index, name: str) -> pd.DataFrame:

@@ -15,16 +15,16 @@ from netsim.measured.chance import explained
 from netsim.measured.columns import informative, matching, note_missing
 from netsim.measured.inputs import matched
 from netsim.measured.truth import true_graph
-from netsim.readers.series.notes import counted, named, note, when
-from netsim.readers.series.read import read_series
-from netsim.readers.text import read_once
+from netsim.readers.notes import counted, named, note, when
+from netsim.readers.once import read_once
+from netsim.readers.series.read import Reading, read_columns
 from netsim.values.array_signal import ArraySignal
 from netsim.values.graph import Graph
 
 if TYPE_CHECKING:
     from netsim.measured.data import MeasuredData
 
-_read_file = read_once(read_series)
+_read_file = read_once(read_columns)
 
 
 class Prepared(NamedTuple):
@@ -36,8 +36,9 @@ class Prepared(NamedTuple):
 def prepare(data: MeasuredData) -> Prepared:
     """Read, match, cut and transform the data. What a reader should know is warned of."""
     name = _name(data.series, "the series")
-    whole = _read(data.series, name, data.variable)
-    series, inputs = _chosen(data, whole, _inputs(data.inputs, whole.index))
+    reading = _read(data.series, name, data.variable)
+    whole = reading.table
+    series, inputs = _chosen(data, reading, _inputs(data.inputs, whole.index))
     rows = _window(whole.index, data.start, data.end, name)
     series, inputs = informative(series.iloc[rows], name), inputs.iloc[rows]
     _require_table(series, name)
@@ -65,38 +66,46 @@ def prepare(data: MeasuredData) -> Prepared:
     return Prepared(signal, true_graph(data.truth, list(whole.columns), list(labels)), figures)
 
 
-def _read(source: Any, name: str, variable: str | None = None) -> pd.DataFrame:
-    read = _read_file if isinstance(source, str | Path) else read_series
-    return read(source, variable=variable, name=name)
+def _read(source: Any, name: str, variable: str | None = None) -> Reading:
+    read = _read_file if isinstance(source, str | Path) else read_columns
+    return read(source, variable, name)
 
 
 def _name(source: Any, otherwise: str) -> str:
     return Path(source).name if isinstance(source, str | Path) else otherwise
 
 
-def _inputs(sources: tuple[Any, ...], index: pd.Index) -> pd.DataFrame:
+def _inputs(sources: tuple[Any, ...], index: pd.Index) -> Reading:
     """All the inputs side by side, on the rows of the series."""
-    columns = {}
+    columns, others, spoilt = {}, [], {}
     for number, source in enumerate(sources, 1):
         name = _name(source, f"input table {number}")
-        for label, values in matched(_read(source, name), index, name).items():
-            columns[f"{label} ({name})" if label in columns else label] = values.to_numpy()
-    return pd.DataFrame(columns, index, dtype=float)
+        reading = _read(source, name)
+        others += reading.others
+        for label, values in matched(reading.table, index, name).items():
+            distinct = f"{label} ({name})" if label in columns else label
+            columns[distinct] = values.to_numpy()
+            if label in reading.spoilt:
+                spoilt[distinct] = reading.spoilt[label]
+    return Reading(pd.DataFrame(columns, index, dtype=float), others, spoilt)
 
 
 def _chosen(
-    data: MeasuredData, series: pd.DataFrame, inputs: pd.DataFrame
+    data: MeasuredData, series: Reading, inputs: Reading
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Apply ``columns`` and ``exclude``. A table of which ``columns`` names nothing stays whole."""
-    labels = [*series.columns, *inputs.columns]
+    labels = [*series.table.columns, *inputs.table.columns]
     wanted = matching("columns", data.columns, labels)
-    unwanted = set(matching("exclude", data.exclude, labels))
+    unwanted = set(matching("exclude", data.exclude, [*labels, *series.others, *inputs.others]))
 
-    def kept(frame: pd.DataFrame, among: list[str]) -> pd.DataFrame:
+    def kept(reading: Reading, among: list[str]) -> pd.DataFrame:
+        frame = reading.table
         order = [label for label in among if label in frame.columns] or frame.columns
-        return frame[[label for label in order if label not in unwanted]]
+        order = [label for label in order if label not in unwanted]
+        reading.require_sound(order)
+        return frame[order]
 
-    return kept(series, wanted), kept(inputs, [x for x in wanted if x not in series.columns])
+    return kept(series, wanted), kept(inputs, [x for x in wanted if x not in series.table.columns])
 
 
 def _window(index: pd.Index, start: Any, end: Any, name: str) -> slice | np.ndarray:

@@ -1,5 +1,6 @@
 """Laying a known network over the columns of a series."""
 
+import csv
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,10 @@ import numpy as np
 import pandas as pd
 
 from netsim.errors import InputError, suggest
-from netsim.readers.series.notes import counted, note
+from netsim.readers.graphs.edge_records import typed_labels
+from netsim.readers.graphs.read import read_graph, table_records
+from netsim.readers.notes import counted, note
+from netsim.readers.series.arrays import matlab_arrays
 from netsim.values.graph import Graph
 
 
@@ -36,17 +40,26 @@ def _graph(source: Any, name: str) -> Graph:
     if isinstance(source, Graph):
         return source
     if isinstance(source, str | Path):
-        from netsim.readers.graphs.read import read_graph
-
         if Path(source).suffix.lower() == ".mat":
             return _matlab_network(Path(source))
         return read_graph(source, directed=True)
     if hasattr(source, "is_directed"):
         return Graph.from_networkx(source)
-    if isinstance(source, pd.DataFrame):
-        by_role = {"source", "target"} <= set(source.columns)
-        source = (source[["source", "target"]] if by_role else source).itertuples(index=False)
-    return _from_pairs(source, name)
+    if isinstance(source, np.ndarray) and source.ndim == 2:
+        source = pd.DataFrame(source)
+    if not isinstance(source, pd.DataFrame):
+        return _from_pairs(source, name)
+    rows, width = source.shape
+    unnamed = source.columns.equals(pd.RangeIndex(width))
+    if unnamed and width <= 3 and not (rows == width == 3 and source.isin((0, 1)).all(axis=None)):
+        return _from_pairs(source.itertuples(index=False), name)
+    if set(map(str, source.index)) != set(map(str, source.columns)):
+        source = source.reset_index(drop=True)
+    try:  # A table means what it would mean in a file.
+        records = table_records(source.to_csv(quoting=csv.QUOTE_NONNUMERIC), weighted=False)
+        return records.simplified(name, weighted=False, directed=True)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
 
 
 def _from_pairs(pairs: Iterable[Any], name: str) -> Graph:
@@ -56,14 +69,12 @@ def _from_pairs(pairs: Iterable[Any], name: str) -> Graph:
         rows = [()]
     if any(len(row) not in (2, 3) for row in rows):
         raise InputError(f"{name} must be a file, a graph, or a list of (cause, effect) pairs")
-    ends, labels = pd.factorize(np.array([str(end) for row in rows for end in row[:2]], object))
+    labels, ends = typed_labels([str(end) for row in rows for end in row[:2]])
     return Graph.from_edges(len(labels), ends[0::2], ends[1::2], directed=True, labels=labels)
 
 
 def _matlab_network(path: Path) -> Graph:
     """The one square array of the file, whose rows are causes, as in Smith's fMRI simulations."""
-    from netsim.readers.series.arrays import matlab_arrays
-
     arrays = matlab_arrays(path).values()
     square = [each for each in arrays if each.shape[-1] == each.shape[-2] > 1]
     if len(square) != 1:

@@ -1,23 +1,18 @@
-"""What the graph and series readers share: opening a file, and reading it only once."""
+"""What the graph and series readers share: opening a file, and finding its separator."""
 
 import csv
 import gzip
 import io
 import re
-import threading
-import warnings
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import lru_cache, wraps
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, TypeVar, cast
+from typing import IO, cast
 
 from netsim.errors import InputError
-
-Reader = TypeVar("Reader", bound=Callable[..., Any])
 
 SEPARATORS = "\t;,|"
 
@@ -69,17 +64,25 @@ def _only_member(archive: zipfile.ZipFile, path: Path) -> str:
     return names[0]
 
 
-def read_text(path: Path) -> str:
-    """The file's text: UTF-8 with or without a BOM, with every line ending as ``\\n``."""
-    not_text = InputError(f"{path.name} is not UTF-8 text: save it again as UTF-8")
-    with open_bytes(path) as file, io.TextIOWrapper(file, encoding="utf-8-sig") as decoded:
+@contextmanager
+def open_text(path: Path) -> Iterator[IO[str]]:
+    """Open UTF-8 text, with or without a BOM, with every line ending as ``\\n``."""
+    with open_bytes(path) as file, io.TextIOWrapper(file, encoding="utf-8-sig") as text:
         try:
-            text = decoded.read()
-        except UnicodeDecodeError:
-            raise not_text from None
-    if "\0" in text:  # UTF-16 and many binary files are valid UTF-8.
-        raise not_text
-    return text
+            if "\0" in text.read(100_000):  # UTF-16 and many binary files are valid UTF-8.
+                raise UnicodeError
+            text.seek(0)
+            yield text
+        except UnicodeError:
+            raise InputError(f"{path.name} is not UTF-8 text: save it again as UTF-8") from None
+
+
+def read_text(path: Path) -> str:
+    with open_text(path) as text:
+        content = text.read()
+        if "\0" in content:
+            raise UnicodeError
+        return content
 
 
 def find_separator(lines: Iterable[str]) -> str | None:
@@ -97,32 +100,3 @@ def find_separator(lines: Iterable[str]) -> str | None:
 
     best = max(SEPARATORS, key=lines_cut_alike)
     return best if lines_cut_alike(best) else None
-
-
-_parsing = threading.RLock()
-
-
-def read_once(reader: Reader) -> Reader:
-    """Keep what ``reader(path, ...)`` gave for the last few files, until a file changes.
-
-    Every call gives the reader's warnings again, so each trial has its notes. Callers share the
-    result, and must copy it before they change it. The other arguments must be hashable.
-    """
-
-    @lru_cache(maxsize=16)
-    def parse(path: Path, version: object, *args: Any, **options: Any) -> tuple[Any, list[Any]]:
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", UserWarning)
-            return reader(path, *args, **options), [each.message for each in caught]
-
-    @wraps(reader)
-    def read(path: str | Path, *args: Any, **options: Any) -> Any:
-        path = existing_file(path).absolute()
-        status = path.stat()
-        with _parsing:
-            result, notes = parse(path, (status.st_size, status.st_mtime_ns), *args, **options)
-        for note in notes:
-            warnings.warn(note, stacklevel=2)
-        return result
-
-    return cast(Reader, read)

@@ -204,3 +204,44 @@ def test_real_truth_files(data, series, truth, edges, one):
     graph = load(path, truth=path.with_name(truth))[2].to_networkx()
     assert graph.number_of_edges() == edges
     assert graph.has_edge(*one)
+
+
+def test_a_spoilt_number_matters_only_in_a_column_that_is_used(tmp_path):
+    frame = noise(range(20), "abcd").astype(object).assign(who="me")
+    frame.loc[4, "b"] = "12O.5"
+    frame.to_csv(path := tmp_path / "s.csv")
+    assert list(load(path, exclude=("b", "who"))[0]) == ["a", "c", "d"]
+    assert list(load(path, columns=("a", "d"))[0]) == ["a", "d"]
+    other = noise(range(20), "xyz", 1)
+    assert load(other, inputs=(path,), exclude=("b",))[1].shape == (20, 3)
+    for keys in ({"series": path}, {"series": other, "inputs": (path,)}):
+        with pytest.raises(InputError, match=r"'12O.5', in column 'b' and row 5"):
+            load(**keys, exclude=("a",))
+
+
+MATRIX = np.array([[0, 0, 0], [0, 0, 1], [1, 0, 0]])
+
+
+@pytest.mark.parametrize(
+    "truth",
+    [
+        pd.DataFrame({"Effect": ["c", "a"], "Cause": ["b", "c"]}),
+        pd.DataFrame({"source": list("bca"), "target": list("cab"), "weight": [1, 1, 0]}),
+        pd.DataFrame({"who": ["b", "c"], "whom": ["c", "a"]}, [7, 3]),
+        pd.DataFrame(MATRIX, list("abc"), list("abc")),
+        MATRIX,
+        np.array([[1.0, 2.0], [2.0, 0.0]]),
+    ],
+)
+def test_a_table_of_truth_means_what_it_would_in_a_file(truth):
+    graph = load(noise(range(20)), truth=truth)[2]
+    assert set(graph.to_networkx().edges) == {("b", "c"), ("c", "a")}
+
+
+def test_a_column_of_times_takes_no_column_number(tmp_path):
+    table = np.c_[np.arange(20) / 2, noise(range(20))]
+    np.savetxt(tmp_path / "s.txt", table)
+    for series in (table, tmp_path / "s.txt"):
+        seen, _, graph, _ = load(series, truth=[(1, 2)])
+        [(cause, effect)] = graph.to_networkx().edges
+        np.testing.assert_allclose(seen[[cause, effect]], table[:, 2:])

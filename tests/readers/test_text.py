@@ -5,7 +5,8 @@ import zipfile
 import pytest
 
 from netsim import InputError, NetsimWarning
-from netsim.readers.text import content_suffix, find_separator, read_once, read_text
+from netsim.readers.once import read_once
+from netsim.readers.text import content_suffix, find_separator, read_text
 
 
 def test_text_is_the_same_however_it_is_packed(tmp_path):

@@ -31,6 +31,12 @@ def _heads_labelled_rows(head: list[str], body: list[Row]) -> bool:
     """Whether most of these cells come again down the first column, beside numbers."""
     names = [row.cells[0] for row in body]
     cornerless = head[: len(names)] == names[: len(head)] and len(body[0].cells) > len(head)
+    width = len(body[0].cells) - 1
+    if _are_row_numbers(names) and (not head[0] or width == len(head)) and not named_ends(head):
+        if width < len(body):  # An edge list, with the index that pandas or R gave it.
+            return False
+        if width > 3 and all(map(is_number, body[0].cells)):
+            return True
     if len(head) < 3 or named_ends(head) or (is_number(head[0]) and not cornerless):
         return False
     shared = len(set(map(str.casefold, head[1:])) & set(map(str.casefold, names)))
@@ -38,6 +44,10 @@ def _heads_labelled_rows(head: list[str], body: list[Row]) -> bool:
     if 2 * sum(map(is_number, entries)) <= len(entries):
         return shared == len(names) > 2 and (not head[0] or not set(entries) & set(names))
     return 2 * shared > min(len(head) - 1, len(names)) or (not head[0] and len(head) > 4)
+
+
+def _are_row_numbers(names: list[str]) -> bool:
+    return any(names == list(map(str, range(first, first + len(names)))) for first in (0, 1))
 
 
 def _labelled(table: GraphTable, head: Row, first: Row) -> EdgeRecords:
@@ -49,6 +59,8 @@ def _labelled(table: GraphTable, head: Row, first: Row) -> EdgeRecords:
     if labels is None or row_labels is None:
         raise InputError("an adjacency table needs one label, used once, for each row and column")
     across, down = labels.astype(str).tolist(), row_labels.astype(str).tolist()
+    if _are_row_numbers(down) and len(across) == len(down) and not set(across) & set(down):
+        down = across  # Only the columns were named.
     if set(across) != set(down):  # A header is often typed in another case.
         spelling = {label.casefold(): label for label in down}
         across = [spelling.get(label.casefold(), label) for label in across]

@@ -60,21 +60,47 @@ def find_layout(table: GraphTable) -> Layout:
     """Look past any title for a header; without one, the ends are the first two columns."""
     rows = table.rows
     for index, row in enumerate(rows[:20]):
-        if ends := named_ends(row.cells):
+        if (ends := named_ends(row.cells)) and not _edge_above(rows, index):
             # Nodes may well be called start and end; a first line "source, target" is a header.
             usual = index == 0 and tuple(_plain(row.cells[end]) for end in ends) in _ENDS[:3]
             if usual or not _recurs(row, rows):
                 return _under_header(table, index, ends)
-    start = _after_titles(rows)
+    start = 0 if _has_row_names(rows[0], rows[1:]) else _after_titles(rows)
     head, body = rows[start], rows[start + 1 :]
     if body and len(head.cells) > 1 and _is_header(head, body):
-        names = [_plain(cell) for cell in head.cells]
-        if names[0] == "id" and names[1] in ("label", "name"):
-            raise InputError("it lists nodes, not edges; give the file with a source and a target")
-        kept = [column for column, name in enumerate(names) if name not in _NOT_ENDS]
-        ends = _numbered_ends(names) or ((kept[0], kept[1]) if len(kept) > 1 else (0, 1))
-        return _under_header(table, start, ends)
+        return _under_header(table, start, _likely_ends(head, body))
     return Layout(head, max(2, *(len(row.cells) for row in rows[start:])), [])
+
+
+def _edge_above(rows: list[Row], index: int) -> bool:
+    """Whether a line above this one is no title, since it starts with a label of another line."""
+    alike = [row for row in rows[:index] if len(row.cells) == len(rows[index].cells)]
+    return any(
+        row.cells[0] and row.cells[0] in other.cells[:2] and other.cells != row.cells
+        for row in alike
+        for other in rows
+    )
+
+
+def _has_row_names(head: Row, body: list[Row]) -> bool:
+    """R's ``write.table`` leaves its quoted row numbers out of the header."""
+    wider = all(len(row.cells) == len(head.cells) + 1 for row in body)
+    numbered = all(re.match(r'"\d+"', row.line) for row in body)
+    return bool(body) and wider and numbered and head.line[0] == '"' and len(head.cells) > 1
+
+
+def _likely_ends(head: Row, body: list[Row]) -> tuple[int, int]:
+    """The two ends under a header that has no usual names for them."""
+    names = [_plain(cell) for cell in head.cells]
+    if names[0] == "id" and names[1] in ("label", "name"):
+        raise InputError("it lists nodes, not edges; give the file with a source and a target")
+    kept = [column for column, name in enumerate(names) if name not in (*_NOT_ENDS, *_WEIGHTS)]
+    # An id that repeats, or that has one partner such as friend_id, is a node's and not an edge's.
+    repeats = len({row.cells[0] for row in body}) < len(body)
+    if names[0] == "id" and (repeats or sum(name.endswith("id") for name in names) == 2):
+        kept.insert(0, 0)
+    first = int(not names[0] and len(names) > 2)
+    return _numbered_ends(names) or ((kept[0], kept[1]) if len(kept) > 1 else (first, first + 1))
 
 
 def named_ends(cells: list[str]) -> tuple[int, int] | None:
@@ -88,7 +114,7 @@ def _numbered_ends(names: list[str]) -> tuple[int, int] | None:
     """The columns of a pair such as ``gene1, gene2``, ``node_a, node_b`` or ``i, j``."""
     for column, name in enumerate(names):
         partner = name[:-1] + {"1": "2", "a": "b", "i": "j", "u": "v"}.get(name[-1:], "?")
-        if partner in names:
+        if partner in names and not name.isdecimal():
             return column, names.index(partner)
     return None
 
@@ -106,8 +132,11 @@ def _after_titles(rows: list[Row]) -> int:
 
 
 def _is_header(head: Row, body: list[Row]) -> bool:
-    if not head.cells[0]:  # The index column that pandas and R write.
+    if not head.cells[0] or _has_row_names(head, body):  # The index that pandas and R write.
         return True
+    if head.cells == list(map(str, range(len(head.cells)))):  # pandas' names for unnamed columns.
+        worded = not any(is_number(cell) for row in body for cell in row.cells[:2])
+        return worded or (len(body) > 2 and all("." in row.cells[-1] for row in body))
     if any(map(is_number, head.cells[:2])):
         return False
     for column, cell in enumerate(head.cells):
@@ -129,10 +158,7 @@ def _under_header(table: GraphTable, index: int, ends: tuple[int, int]) -> Layou
     names, body = table.rows[index].cells, table.rows[index + 1 :]
     if not body:
         raise InputError("it holds a header, and no edges")
-    # R's write.table leaves its column of row numbers out of the header.
-    if all(row.line.startswith(f'"{n}"') for n, row in enumerate(body, 1)) and all(
-        len(row.cells) == len(names) + 1 for row in body
-    ):
+    if _has_row_names(table.rows[index], body):
         return Layout(body[0], len(names) + 1, ["", *names], ends[0] + 1, ends[1] + 1)
     if wide := next((row for row in body if len(row.cells) > len(names)), None):
         raise too_wide(table.line_number(wide), len(wide.cells), len(names))

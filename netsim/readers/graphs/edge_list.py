@@ -13,12 +13,13 @@ from netsim.errors import InputError
 from netsim.readers.graphs.edge_header import Layout, find_layout
 from netsim.readers.graphs.edge_records import EdgeRecords, typed_labels
 from netsim.readers.graphs.edge_traps import (
+    first_line_guess,
     refuse_flags,
     refuse_other_tables,
     refuse_stray_lines,
     without_size_line,
 )
-from netsim.readers.graphs.table import GraphTable, numbers
+from netsim.readers.graphs.table import GraphTable, is_number, numbers
 from netsim.values.arrays import Floats, Indices, Labels
 
 if TYPE_CHECKING:
@@ -49,7 +50,8 @@ def read_edge_list(table: GraphTable, weighted: bool) -> EdgeRecords:
         and (frame[column] != "").any()
     ]
     one_way = _direction(table, layout, frame)
-    records = EdgeRecords(labels, sources, targets, weights, one_way, unread=unread)
+    guess = first_line_guess(table, layout, labels, sources, targets)
+    records = EdgeRecords(labels, sources, targets, weights, one_way, unread=unread, guess=guess)
     return _two_sided(records) if re.match(r"% *bip\b", table.comments) else records
 
 
@@ -61,8 +63,9 @@ def _frame(table: GraphTable, layout: Layout) -> pd.DataFrame:
         if all(frame[end].dtype == np.int64 for end in ends):
             return frame
     frame = table.frame(layout.first, layout.width, dict.fromkeys(ends, object))
-    last = frame[layout.source].iloc[-1]
-    if re.fullmatch(r"(?i)(grand )?totals?:?", last) and (frame[ends] == last).sum().sum() == 1:
+    last, beside = frame[ends].iloc[-1]
+    total = re.fullmatch(r"(?i)(grand )?totals?:?", last) and (not beside or is_number(beside))
+    if total and (frame[ends] == last).sum().sum() == 1:
         frame = frame.iloc[:-1]
     if layout.names:  # Files that were joined end to end repeat their header.
         again = frame[frame[layout.source] == layout.names[layout.source]]

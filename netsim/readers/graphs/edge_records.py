@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from netsim.errors import InputError, NetsimWarning
+from netsim.errors import InputError
+from netsim.readers.notes import counted, note
 from netsim.values.adjacency import adjacency_of, is_symmetric
 from netsim.values.arrays import Floats, Indices, Labels
 from netsim.values.graph import Graph
@@ -26,7 +26,8 @@ class EdgeRecords:
     """Edges by node position, loops and repeats included. A weight that is no number is NaN.
 
     ``one_way`` is what the file says of direction, for all edges or for each; ``None`` if nothing.
-    ``unread`` names any columns that a graph has no place for.
+    ``unread`` names any columns that a graph has no place for. ``guess`` says what a doubtful line
+    was taken for.
     """
 
     labels: Labels
@@ -36,6 +37,7 @@ class EdgeRecords:
     one_way: bool | NDArray[np.bool_] | None = None
     attributes: Mapping[str, NDArray[Any]] = attrs.Factory(dict)
     unread: Sequence[str] = ()
+    guess: str | None = None
 
     def simplified(self, name: str, *, weighted: bool, directed: bool) -> Graph:
         """The graph without loops and repeats, with a warning of what file ``name`` lost."""
@@ -73,10 +75,11 @@ class EdgeRecords:
             dropped.append("the direction (directed = true keeps it)")
         if lost := ", ".join(filter(None, [*dropped, *self.unread])):
             size = f"{graph.n:,} nodes and {_counted(graph.edge_count, 'edge')}"
-            warnings.warn(f"{name}: read {size}; dropped {lost}", NetsimWarning, stacklevel=2)
+            note(f"{name}: read {size}; dropped {lost}")
+        if self.guess:
+            note(f"{name}: {self.guess}")
         if directed and not keeps_direction:
-            message = f"{name} says that it is undirected, so each edge acts both ways"
-            warnings.warn(message, NetsimWarning, stacklevel=2)
+            note(f"{name} says that it is undirected, so each edge acts both ways")
         return graph
 
     def _arcs(self, listed: NDArray[np.bool_], weighted: bool) -> sparse.csr_array:
@@ -130,4 +133,4 @@ def _mirrored(matrix: sparse.csr_array) -> bool:
 
 
 def _counted(count: int, thing: str, more: str = "") -> str:
-    return f"{count:,} {thing}{'s' * (count > 1)}{more}" if count > 0 else ""
+    return counted(count, thing) + more if count > 0 else ""

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import re
 import unicodedata
-import warnings
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from netsim.errors import InputError, NetsimWarning
+from netsim.errors import InputError
 from netsim.memory import require_memory
-from netsim.readers.graphs.edge_header import Layout
+from netsim.readers.graphs.edge_header import Layout, named_ends
 from netsim.readers.graphs.table import GraphTable, is_number, numbers
+from netsim.readers.notes import note
 from netsim.values.arrays import Indices, Labels
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_DRAWN_EDGE = re.compile(r"[^\s,;]+ +(--?|<?-+>|→) +[^,;\t]+|[(\[][^()\[\]]+[)\]],?")
+_DRAWN_EDGE = re.compile(r"[^\s,;]+ +(--?|<?-+>|→) +[^,;\t]+|[(\[][^()\[\]]+[)\]],?|\(.*,.*\) \(.*")
 _ADD_HEADER = "put the header 'source target' above the edges"
 
 
@@ -77,12 +77,12 @@ def refuse_other_tables(
     above = {cell for row in table.rows if row.start < layout.first.start for cell in row.cells}
     if layout.width > 3 and len(above.intersection(row.cells[-1] for row in rows)) > 2:
         raise InputError("as an adjacency table, it must have its labels in the first column")
-    if layout.names or layout.width < 3:
-        return
-    if layout.width > 3 and labels.tolist() in ([0], [0, 1]):
+    if layout.width > 3 and labels.tolist() in ([0], [0, 1]) and not named_ends(layout.names):
         raise InputError(
             f"an adjacency matrix must be square, got {len(frame)} rows and {layout.width} columns"
         )
+    if layout.names or layout.width < 3:
+        return
     sources = {row.cells[0] for row in rows}
     widths = {len(row.cells) for row in rows}
     for row in rows:
@@ -130,6 +130,26 @@ def refuse_stray_lines(
             )
 
 
+def first_line_guess(
+    table: GraphTable, layout: Layout, labels: Labels, sources: Indices, targets: Indices
+) -> str | None:
+    """What a line at the top was taken for, where it might as well be something else."""
+    above = [row for row in table.rows if row.start < layout.first.start]
+    if layout.names and (named_ends(layout.names) or layout.weight or not layout.names[0]):
+        above.pop()  # Plainly a header.
+    if alike := [row.line.strip() for row in above if len(row.cells) == layout.width]:
+        return f"took {alike[0][:60]!r} for a heading, not an edge"
+    if layout.names or labels.dtype != object or len(sources) < 2:
+        return None
+    ends = [sources[0], targets[0]]
+    if np.isin(np.r_[sources[1:], targets[1:]], ends).any():
+        return None
+    return (
+        f"took the first line, {', '.join(map(repr, labels[ends]))}, for an edge, though neither "
+        "label comes again; if it is a header, write 'source' and 'target' there"
+    )
+
+
 def refuse_flags(layout: Layout, frame: pd.DataFrame) -> None:
     """Gold standards, such as DREAM's, list absent edges too, with a 0 after them."""
     if layout.names or layout.width != 3 or frame[2].dtype.kind not in "iuf":
@@ -147,6 +167,5 @@ def warn_of_look_alikes(labels: Labels, name: str) -> None:
     for label in labels.tolist() if labels.dtype == object else ():
         key = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
         if (other := seen.setdefault(key, label)) != label:
-            message = f"{name}: {other!r} and {label!r} look alike, and were read as two nodes"
-            warnings.warn(message, NetsimWarning, stacklevel=2)
+            note(f"{name}: {other!r} and {label!r} look alike, and were read as two nodes")
             return

@@ -23,7 +23,7 @@ GML_START = re.compile(r'(?m)^[ \t]*(Creator ".*"\s*)?graph\s*\[')
 
 def read_xml(content: bytes) -> EdgeRecords:
     """Read GraphML or GEXF, as the root element says."""
-    from xml.etree.ElementTree import iterparse
+    from xml.etree.ElementTree import fromstring, iterparse
 
     import networkx as nx
 
@@ -31,6 +31,10 @@ def read_xml(content: bytes) -> EdgeRecords:
         _, root = next(iterparse(io.BytesIO(content), ["start"]))
         tag = root.tag.rpartition("}")[2]
         if tag == "graphml":
+            # networkx would read the first graph alone.
+            several = len(re.findall(rb"<(?:\w+:)?graph[\s>]", content)) > 1
+            if several and (count := len(fromstring(content).findall("{*}graph"))) > 1:
+                raise InputError(f"it holds {count} graphs; keep one to a file")
             return nx.read_graphml(io.BytesIO(content), force_multigraph=True)
         if tag == "gexf":
             return nx.read_gexf(io.BytesIO(content))
@@ -52,7 +56,7 @@ def read_gml(text: str) -> EdgeRecords:
 def _parsed(parse: Callable[[], nx.Graph], form: str) -> nx.Graph:
     try:
         return parse()
-    except MemoryError:
+    except (MemoryError, InputError):
         raise
     except Exception as error:  # networkx meets a faulty file with errors of many types.
         cause = f"{error} is missing or unknown" if isinstance(error, KeyError) else error

@@ -12,7 +12,8 @@ from netsim.readers.graphs.markup import GML_START, read_gml, read_xml
 from netsim.readers.graphs.matrix_market import BANNER, read_matrix_market
 from netsim.readers.graphs.pajek import read_pajek
 from netsim.readers.graphs.table import GraphTable
-from netsim.readers.text import content_suffix, open_bytes, read_once, read_text
+from netsim.readers.once import read_once
+from netsim.readers.text import content_suffix, open_bytes, read_text
 from netsim.values.graph import Graph
 
 _FORMATS = "Matrix Market, an edge list, an adjacency table, GraphML, GML, GEXF or Pajek"
@@ -79,5 +80,10 @@ def _records(path: Path, weighted: bool) -> EdgeRecords:
         return read_gml(text)
     if _PAJEK.search(head):
         return read_pajek(text)
+    return table_records(text, weighted)
+
+
+def table_records(text: str, weighted: bool) -> EdgeRecords:
+    """The edges of an adjacency table or an edge list."""
     table = GraphTable.of(text)
     return read_adjacency(table) or read_edge_list(table, weighted)

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from netsim.errors import InputError, suggest
+from netsim.readers.notes import named
 from netsim.readers.series.index import time_name
-from netsim.readers.series.notes import named
 from netsim.readers.text import open_bytes
 
 
@@ -91,11 +91,8 @@ def xarray_table(data: Any, variable: str | None, name: str) -> pd.DataFrame:
         bounds = {each.attrs.get("bounds") for each in data.variables.values()}
         arrays = {str(key): each.squeeze() for key, each in data.items() if key not in bounds}
         lines = {key: each for key, each in arrays.items() if each.ndim}
-        if (
-            variable is None
-            and {each.dims for each in lines.values() if each.ndim == 1}
-            and (len({each.dims for each in lines.values()}) == 1)
-        ):
+        dims = {each.dims for each in lines.values()}
+        if variable is None and [len(each) for each in dims] == [1]:
             return pd.concat({key: _over_time(each, name) for key, each in lines.items()}, axis=1)
         data = arrays[_chosen(arrays, variable, name)]
     else:
@@ -111,7 +108,7 @@ def _over_time(array: Any, name: str) -> pd.DataFrame | pd.Series:
         )
 
     def timelike(dim: str) -> tuple[bool, bool]:
-        return array[dim].dtype.kind == "M", time_name(str(dim)) not in (None, "id", "index", "n")
+        return array[dim].dtype.kind == "M", time_name(str(dim)) not in (None, "id", "index")
 
     time = max(array.dims, key=timelike)
     table = array.transpose(time, ...).to_pandas()

@@ -36,6 +36,11 @@ def is_clock(cell: str) -> bool:
     return bool(re.fullmatch(_CLOCK, cell.strip(), re.I))
 
 
+def is_duration(cell: str) -> bool:
+    """Whether the cell is an elapsed time as pandas or a MATLAB timetable writes it."""
+    return bool(re.fullmatch(r"\d+ days?( [\d:.]+)?|[\d.]+ (sec|min|hr)", cell.strip()))
+
+
 def parse_dates(column: pd.Series, name: str) -> pd.DatetimeIndex:
     """The dates of a column, with NaT for every other cell."""
     if column.dtype.kind == "M":

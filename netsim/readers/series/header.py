@@ -2,17 +2,19 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 from netsim.errors import InputError
+from netsim.readers.notes import note
 from netsim.readers.series.dates import is_clock, is_date
 from netsim.readers.series.index import time_name
-from netsim.readers.series.notes import note
 from netsim.readers.series.numbers import is_missing, is_number, number
 
 Row = list[str]
 
 # How many rows a reader must show: any title and header, and some data.
 HEAD_ROWS = 300
+_YEARS = range(1900, 2100)
 
 
 def find_header(head: list[Row], name: str) -> tuple[int, list[str]]:
@@ -31,7 +33,7 @@ def find_header(head: list[Row], name: str) -> tuple[int, list[str]]:
     if labels is None:
         note(f"{name} has no header, so its series are numbered from 0")
         labels = columns.numbered()
-    elif all(map(is_number, labels)) and number(labels[0], ".") != 0:
+    elif all(map(is_number, labels)) and not (labels == columns.numbered() and columns.fractional):
         note(f"{name}: the first row, {', '.join(labels[:3])} and so on, is taken for names")
     return filled[above - 1] + 1 if above else filled[0], labels
 
@@ -56,12 +58,14 @@ class _Columns:
     """What each column holds, as some rows of data show it; other rows are judged by that."""
 
     def __init__(self, body: list[Row]) -> None:
-        self.body = body
         self.width = Counter(map(len, body)).most_common(1)[0][0]
         kinds = [_usual_kind([row[c] for row in body if c < len(row)]) for c in range(self.width)]
         self.dates = [c for c, kind in enumerate(kinds) if kind == "date"]
         self.empty = [c for c, kind in enumerate(kinds) if kind == "empty"]
         self.series = [c for c, kind in enumerate(kinds) if kind == "number"] or self.empty
+        cells = [cell for row in body for cell in self._cells(row) if not is_missing(cell)]
+        self.fractional = 3 * sum(not cell.lstrip("-").isdecimal() for cell in cells) > len(cells)
+        self.largest = max((abs(number(cell, ".") or 0) for cell in cells), default=0)
 
     def rows_above_data(self, rows: list[Row]) -> int | None:
         """How many rows are titles and headers; ``None`` if all are."""
@@ -70,8 +74,9 @@ class _Columns:
             if headed:  # Even with a faulty date, numbers below the names are data.
                 found = self._is_data(row) or (self._share(row, "number") > 0.5 > self._timed(row))
             else:
-                found = self._is_data(row) and not self._is_numbered_header(row)
-                found = found and not any(map(self._is_names, rows[k + 1 : k + 4]))
+                below = rows[k + 1 : k + 4]
+                found = self._is_data(row) and not self._is_numbered_header(row, below)
+                found = found and not any(map(self._is_names, below))
             if found:
                 return k
             headed = headed or self._is_names(row)
@@ -106,7 +111,7 @@ class _Columns:
         for first, *rest in comments:
             row = [first.lstrip("#% "), *rest][-self.width :]
             if len(row) == self.width >= len(rest) and self._is_names(row):
-                return row
+                return [cell.rstrip(",") for cell in row]
         return None
 
     def numbered(self) -> Row:
@@ -133,24 +138,31 @@ class _Columns:
     def _is_names(self, row: Row) -> bool:
         return self._share(row, "text", "date") > 0.5 and not self._is_data(row)
 
-    def _is_numbered_header(self, row: Row) -> bool:
+    def _is_numbered_header(self, row: Row, below: list[Row]) -> bool:
         """Whether a row such as ``0,1,2`` or ``t,101,102`` is a header that looks like data."""
         cells = self._cells(row)
         numbers = [cell for cell in cells if is_number(cell)]
         if self.dates or len(set(cells)) < max(len(cells), 2):
             return False
-        values, count = [number(cell, ".") for cell in numbers], len(numbers)
-        for first in (0, 1, *range(1900, 2100)) if count > 2 else ():
-            if values[0] == first and values == list(range(first, first + count)):
-                return True
-        below = [cell for each in self.body for cell in self._cells(each) if not is_missing(cell)]
-        fractional = 3 * sum(not cell.lstrip("-").isdecimal() for cell in below) > len(below)
-        return all(map(str.isdecimal, numbers)) and (fractional or self._share(row, "text") > 0)
+        values = [number(cell, ".") or 0.0 for cell in numbers]
+        in_turn = all(after == before + 1 for before, after in pairwise(values))
+        if in_turn and (values[0] == 0 or (len(values) > 2 and values[0] in (1, *_YEARS))):
+            return True
+        # A first state, at time 0, is often in round numbers.
+        if not all(map(str.isdecimal, numbers)) or _evenly_rising([x[0] for x in (row, *below)]):
+            return False
+        return self.fractional or self._share(row, "text") > 0 or min(values) > 100 * self.largest
 
     def _lacks_first_heading(self, row: Row) -> bool:
         """R gives its row names no heading, so its header is a cell short."""
         short = len(row) == self.width - 1 > 1
         return short and len(row) not in self.empty and not self._timed(row)
+
+
+def _evenly_rising(cells: Row) -> bool:
+    values = [number(cell, ".") or 0.0 for cell in cells]
+    steps = {round(after - before, 9) for before, after in pairwise(values)}
+    return len(values) > 3 and len(steps) == 1 and min(steps) > 0
 
 
 def _spanned(row: Row) -> Row:

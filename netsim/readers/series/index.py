@@ -10,12 +10,13 @@ import pandas as pd
 from netsim.readers.series.dates import numbers_as_dates
 from netsim.values.arrays import Floats
 
-DATES = ("date", "datetime", "timestamp", "time", "datum", "fecha", "zeit", "period", "epoch")
+DAYS = ("date", "datetime", "timestamp")
+DATES = (*DAYS, "time", "datum", "fecha", "zeit", "period", "epoch")
 CALENDAR = ("year", "quarter", "month", "week", "day", "weekday", "hour", "minute")
 RECORDINGS = ("subject", "participant", "session", "run", "trial", "recording")
 _COUNTERS = ("t", "step", "timestep", "timepoint", "sample", "frame", "iteration", "tick", "obs")
 _UNITS = ("second", "sec", "ms", "elapsed")
-_SERIALS = ("id", "no", "n", "unnamed", "")
+_SERIALS = ("id", "no", "unnamed", "")
 _TIME_NAMES = (
     *DATES,
     *CALENDAR,
@@ -27,16 +28,24 @@ _TIME_NAMES = (
     "row",
     *_SERIALS,
 )
+# Words that may stand beside a name of time. Others make it a quantity, as in "response time".
+_QUALIFIERS = {"id", "no", "nr", "num", "number", "index", "utc", "gmt", "local", "unix", "in"}
+_QUALIFIERS |= {"s", "sec", "seconds", "ms", "us", "ns", "min", "h", "hours", "days", "elapsed"}
 
 
 def time_name(label: str) -> str | None:
     """The word by which a label such as ``Time (s)`` or ``trade_date`` may name a time."""
+    if label == "T":  # Likelier a temperature or a ticker.
+        return None
     words = re.findall(r"[^\W_]+", re.sub(r"\s*[(\[].*", "", label).casefold())
     if (word := "".join(words)) in _TIME_NAMES:
         return word
     if word[:-1] and word.endswith("s") and word[:-1] in _TIME_NAMES:
         return word[:-1] if word[:-1] in DATES else "t"  # Hours may be a count, of sunshine say.
-    return next((word for word in words if word in (*DATES, *RECORDINGS, "unnamed")), None)
+    telling = [word for word in words if word not in _QUALIFIERS]
+    if len(telling) == 1 and telling[0] in (*DATES, *RECORDINGS):
+        return telling[0]
+    return next((word for word in words if word in (*DAYS, "unnamed")), None)
 
 
 @attrs.define
@@ -46,7 +55,7 @@ class TimeColumns:
     labels: list[str]
     dates: dict[int, pd.DatetimeIndex] = attrs.Factory(dict)
     clocks: dict[int, Floats] = attrs.Factory(dict)
-    """Times of day, in seconds."""
+    """Times of day, or durations, in seconds."""
     numbers: dict[int, Floats] = attrs.Factory(dict)
 
     @property
@@ -64,8 +73,8 @@ class TimeColumns:
                 return self._named(dates[k] + pd.to_timedelta(seconds, unit="s"), k)
             return self._named(dates[k], k)
         if seconds is not None:
-            known = ~np.isnan(seconds)
-            seconds[known] = np.unwrap(seconds[known], period=86400)  # Past midnight.
+            if (seconds[known := ~np.isnan(seconds)] < 86400).all():
+                seconds[known] = np.unwrap(seconds[known], period=86400)  # Past midnight.
             return self._named(seconds, next(iter(self.clocks)))
         return self._count()
 

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
+from netsim.readers.notes import note
 from netsim.readers.series.dates import is_date
-from netsim.readers.series.notes import note
 
 _FOOTER = re.compile(r"(grand )?(totals?|sum|mean|average|source|notes?)\b", re.I)
 

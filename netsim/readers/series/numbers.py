@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from netsim.errors import InputError
-from netsim.readers.series.notes import counted, listed, named, note
+from netsim.readers.notes import counted, listed, named, note
 from netsim.values.arrays import Floats
 
 _MISSING = re.compile(r"[-–—.?*]*|#?n/?a|-?nan|nat|null|none|<na>|missing|#[a-z/]+0?[!?]", re.I)
@@ -92,18 +92,24 @@ def _value(cell: Any, decimal: str) -> float | None:
     return math.nan if is_missing(str(cell)) else number(str(cell), decimal)
 
 
-def numeric_table(raw: pd.DataFrame, decimal: str, name: str) -> pd.DataFrame:
-    """The columns of numbers, as floats. A column that is mostly text is named and left out."""
+def numeric_table(
+    raw: pd.DataFrame, decimal: str, name: str
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The columns of numbers, as floats; and for each that has a spoilt number, where that is.
+
+    A column that is mostly text is named and left out.
+    """
     worded = [k for k, dtype in enumerate(raw.dtypes) if dtype.kind not in "biuf"]
-    columns, text_columns, words = {}, [], []
+    columns, spoilt, text_columns, words = {}, {}, [], []
     for k in worded:
         column = raw.iloc[:, k]
         values, text = column_numbers(column, decimal)
         if text.sum() > np.isfinite(values).sum() and not _one_word(column[text], values):
             text_columns.append(f"{column.name!r} (such as {str(column[text].iloc[0])[:40]!r})")
             continue
-        if text.any():
-            _refuse_spoilt_numbers(column[text], name)
+        if fault := _spoilt_number(column[text], name):
+            spoilt[str(column.name)] = fault
+        elif text.any():
             words.append(f"{column[text].iloc[0]!r} in {column.name!r} ({text.sum():,})")
         columns[k] = values
     if text_columns:
@@ -116,7 +122,7 @@ def numeric_table(raw: pd.DataFrame, decimal: str, name: str) -> pd.DataFrame:
     if text_columns:
         table = table.iloc[:, [k for k in range(raw.shape[1]) if k in columns or k not in worded]]
     values = _measured(table.to_numpy(float, na_value=np.nan), table.columns, name)
-    return pd.DataFrame(values, table.index, table.columns, copy=not values.flags.writeable)
+    return pd.DataFrame(values, table.index, table.columns, copy=not values.flags.writeable), spoilt
 
 
 def _measured(values: Floats, labels: pd.Index, name: str) -> Floats:
@@ -140,11 +146,12 @@ def _one_word(text: pd.Series, values: Floats) -> bool:
     return bool(text.nunique() == 1 and np.isfinite(values).any())
 
 
-def _refuse_spoilt_numbers(text: pd.Series, name: str) -> None:
+def _spoilt_number(text: pd.Series, name: str) -> str | None:
     """A cell with a digit holds a measurement, which must not be lost as a missing value."""
     for row, cell in text.items():
         if any(map(str.isdigit, str(cell))):
-            raise InputError(
+            return (
                 f"{name}: {str(cell)[:40]!r}, in column {text.name!r} and row {row + 1} of the "
                 "data, is not a number; correct it, or empty the cell"
             )
+    return None

@@ -4,19 +4,19 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from netsim.errors import InputError
+from netsim.readers.notes import counted, listed, named, note, when
 from netsim.readers.series import arrays
 from netsim.readers.series.dates import is_date
 from netsim.readers.series.index import RECORDINGS, time_name
 from netsim.readers.series.margins import trimmed
-from netsim.readers.series.notes import counted, listed, named, note, when
 from netsim.readers.series.numbers import numeric_table
 from netsim.readers.series.tables import read_delimited, read_workbook
 from netsim.readers.series.times import counts_time, split_times
@@ -31,6 +31,19 @@ _ARRAY_READERS = {
 _UNREAD = (".xls", ".xlsb", ".ods", ".parquet", ".feather", ".h5", ".hdf5", ".json", ".pkl")
 
 
+class Reading(NamedTuple):
+    """The series; the labels of the other columns; and faults that matter if a column is used."""
+
+    table: pd.DataFrame
+    others: list[str]
+    spoilt: dict[str, str]
+
+    def require_sound(self, labels: Iterable[str]) -> None:
+        for label in labels:
+            if label in self.spoilt:
+                raise InputError(self.spoilt[label])
+
+
 def read_series(
     source: Any, *, variable: str | None = None, name: str | None = None
 ) -> pd.DataFrame:
@@ -41,6 +54,13 @@ def read_series(
     what messages call the source. Dates or row numbers become the index; for stacked recordings it
     is (recording, time). Whatever is left out is named in a ``NetsimWarning``.
     """
+    reading = read_columns(source, variable, name)
+    reading.require_sound(reading.table.columns)
+    return reading.table
+
+
+def read_columns(source: Any, variable: str | None, name: str | None) -> Reading:
+    """As ``read_series``, for a caller that may use only some of the columns."""
     if isinstance(source, str | os.PathLike):
         path = existing_file(Path(source))
         name = name or path.name
@@ -86,37 +106,43 @@ def _flat(table: pd.DataFrame) -> pd.DataFrame:
 
 def _index_columns(index: pd.Index) -> Iterator[pd.Series]:
     """The levels of an index, named so that none of their numbers can be taken for a series."""
-    for k in range(0 if isinstance(index, pd.RangeIndex) else index.nlevels):
+    if index.name is None and index.equals(pd.RangeIndex(len(index))):
+        return
+    for k in range(index.nlevels):
         level = index.get_level_values(k)
         level = level.to_timestamp() if isinstance(level, pd.PeriodIndex) else level
         label = str(level.name or "")
         if k < index.nlevels - 1 and level.dtype.kind != "M" and not time_name(label):
             label = "recording"
         elif level.dtype.kind in "biuf" and time_name(label) not in RECORDINGS:
-            label = label if time_name(label) else ""
+            # A named index that only rises or falls is a time, whatever its name.
+            ordered = level.is_monotonic_increasing or level.is_monotonic_decreasing
+            label = label if time_name(label) else "index" * bool(label and ordered)
             if not counts_time(level.to_numpy(float), time_name(label) or ""):
                 continue
         yield pd.Series(level, name=label)
 
 
-def _series(raw: pd.DataFrame, decimal: str, name: str) -> pd.DataFrame:
+def _series(raw: pd.DataFrame, decimal: str, name: str) -> Reading:
     if raw.empty:
         raise InputError(f"{name} has no rows of numbers")
     raw = _time_down(raw, name)
     raw = raw.set_axis([unicodedata.normalize("NFC", label.strip()) for label in raw], axis=1)
     times, others = split_times(raw, decimal, name)
-    table = raw.iloc[:, others]
-    table = numeric_table(table.set_axis(_distinct(list(table), name), axis=1), decimal, name)
+    table = raw.iloc[:, others].set_axis(_labels(list(raw), others, name), axis=1)
+    table, spoilt = numeric_table(table, decimal, name)
     if table.empty:
         raise InputError(f"{name} has no column of numbers, besides any that tells the time")
     if times is None:
-        return table.reset_index(drop=True)
-    return _in_time_order(_timed_rows(table, times, raw, name), name)
+        table = table.reset_index(drop=True)
+    else:
+        table = _in_time_order(_timed_rows(table, times, raw, name), name)
+    return Reading(table, [label for label in raw if label not in table.columns], spoilt)
 
 
 def _time_down(raw: pd.DataFrame, name: str) -> pd.DataFrame:
     """Turn a table that has a row for each series and dates across the top."""
-    dated = np.array([is_date(x) or bool(re.fullmatch(r"(19|20)\d\d", x)) for x in raw.columns])
+    dated = np.array([_heads_a_time(label) for label in raw.columns])
     if dated.sum() < 3 or dated.mean() < 0.7:
         return raw
     worded = ~dated & [dtype.kind == "O" for dtype in raw.dtypes]
@@ -127,6 +153,21 @@ def _time_down(raw: pd.DataFrame, name: str) -> pd.DataFrame:
     note(f"{name} has its dates across the top, so each row is taken for a series")
     turned = raw.loc[:, dated].set_axis(names if headed else raw.index).T
     return _flat(turned.rename_axis("date"))
+
+
+def _heads_a_time(label: str) -> bool:
+    if re.fullmatch(r"[A-Za-z]+\d\d?", label):  # MARCH1 and SEPT2 are genes.
+        return False
+    return is_date(label) or bool(re.fullmatch(r"(19|20)\d\d", label))
+
+
+def _labels(labels: list[str], series: list[int], name: str) -> list[str]:
+    """The series' labels. Of numbered columns, one that tells the time takes no number."""
+    own, given = [labels[k] for k in series], list(filter(None, labels))
+    if all(own) and given == list(map(str, range(len(given)))) and own != given[: len(own)]:
+        note(f"{name}: the series are numbered from 0, without the column that tells the time")
+        return given[: len(own)]
+    return _distinct(own, name)
 
 
 def _distinct(labels: list[str], name: str) -> list[str]:

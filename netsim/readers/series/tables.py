@@ -1,7 +1,6 @@
 """Series in delimited text and in workbooks: the cells below the header, as yet unread."""
 
 import csv
-import io
 import re
 import warnings
 import zipfile
@@ -13,10 +12,10 @@ from typing import IO, Any
 import pandas as pd
 
 from netsim.errors import InputError, suggest
+from netsim.readers.notes import named
 from netsim.readers.series.header import HEAD_ROWS, Row, find_header
-from netsim.readers.series.notes import named
 from netsim.readers.series.numbers import decimal_mark
-from netsim.readers.text import find_separator, open_bytes
+from netsim.readers.text import find_separator, open_bytes, open_text
 
 _SAMPLE_CELLS = 2000
 _SPACED_DECIMALS = r"([-\d.:/]+\s+)*(-?\d+,\d+(\s+|$))+"
@@ -24,17 +23,15 @@ _SPACED_DECIMALS = r"([-\d.:/]+\s+)*(-?\d+,\d+(\s+|$))+"
 
 def read_delimited(path: Path) -> tuple[pd.DataFrame, str]:
     """The table of a text file, and its decimal mark. The file is never held whole as text."""
-    with open_bytes(path) as file, io.TextIOWrapper(file, encoding="utf-8-sig") as text:
+    with open_text(path) as text:
         try:
             return _delimited(text, path.name)
-        except (UnicodeError, csv.Error):
-            raise InputError(f"{path.name} is not UTF-8 text: save it again as UTF-8") from None
+        except csv.Error as error:
+            raise InputError(f"{path.name} cannot be read as a table: {error}") from None
 
 
 def _delimited(text: IO[str], name: str) -> tuple[pd.DataFrame, str]:
     lines = list(islice(text, HEAD_ROWS))
-    if any("\0" in line for line in lines):  # UTF-16 and many binary files are valid UTF-8.
-        raise UnicodeError
     separator = _separator(lines)
     head, ends = [], [0]
     for row, end in _rows(lines, separator):

@@ -70,3 +70,11 @@ def test_three_weighted_edges_are_no_matrix(edges):
 def test_a_faulty_matrix_is_refused(read, text, cause):
     with pytest.raises(InputError, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize("options", [{}, {"sep": " ", "index_label": False, "quoting": 2}])
+def test_named_columns_beside_row_numbers(read, options):
+    matrix, names = np.eye(5, k=1, dtype=int), ["V1", "V2", "V3", "V4", "V5"]
+    graph = read(pd.DataFrame(matrix, list("12345"), names).to_csv(**options), directed=True)
+    np.testing.assert_array_equal(graph.adjacency.toarray(), matrix.T)
+    assert graph.labels.tolist() == names

@@ -262,3 +262,40 @@ def test_any_text_gives_edges_or_a_message(read, text, weighted):
         assert read(text, weighted=weighted).edge_count > 0
     except InputError as error:
         assert str(error).startswith("g.txt")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a,b\nb,c\nstart,end\nc,d\n", [("a", "b"), ("b", "c"), ("start", "end"), ("c", "d")]),
+        ("from,to\nBP,Eni\nTotal,BP\n", [("BP", "Eni"), ("Total", "BP")]),
+        ("id,friend,weight\n1,2,7\n2,3,8\n", [(1, 2), (2, 3)]),
+        ("id,friend_id,since\n1,2,2007\n2,3,2008\n", [(1, 2), (2, 3)]),
+        ("id,knows,since\n1,2,2007\n1,3,2008\n", [(1, 2), (1, 3)]),
+        ("weight,who,whom\n5,a,b\n6,b,c\n", [("a", "b"), ("b", "c")]),
+        ('"V1" "V2"\n"1" 5 6\n"4" 6 7\n', [(5, 6), (6, 7)]),
+        ("0,1\na,b\nb,c\n", [("a", "b"), ("b", "c")]),
+        ("0,1,2\n5,6,0.5\n6,7,1.0\n7,8,2.5\n", [(5, 6), (6, 7), (7, 8)]),
+        (",0,1,2\n" + "".join(f"{k},9,{k},4\n" for k in range(5)), [(9, k) for k in range(5)]),
+        (",u,v,a,b\n" + "".join(f"{k},9,{k},4,3\n" for k in range(5)), [(9, k) for k in range(5)]),
+    ],
+)
+def test_no_edge_is_lost_or_made_up(edges, text, expected):
+    assert set(edges(text)) == set(expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("who,whom\na,b\nb,c\n", "took the first line, 'who', 'whom', for an edge"),
+        ("IL1a,IL1b\nTP53,MDM2\nMDM2,ATM\n", "took 'IL1a,IL1b' for a heading"),
+    ],
+)
+def test_a_doubtful_first_line_is_named(read, text, said):
+    read(text)
+    assert said in read.notes
+
+
+def test_networkx_tuples_are_not_cut_into_labels(read):
+    with pytest.raises(InputError, match="brackets"):
+        read("\n".join(nx.generate_edgelist(nx.grid_2d_graph(3, 3))))

@@ -133,3 +133,10 @@ def test_graphml_defaults_names_and_encoding(edges):
 def test_a_faulty_or_foreign_file_is_refused(read, name, text, cause):
     with pytest.raises(InputError, match=f"^{name}: .*{cause}"):
         read(text, name)
+
+
+def test_a_graphml_file_of_several_graphs_is_refused(read):
+    graph = '<graph><node id="a"/><node id="b"/><edge source="a" target="b"/></graph>'
+    text = f'<graphml xmlns="http://graphml.graphdrawing.org/xmlns">{graph * 2}</graphml>'
+    with pytest.raises(InputError, match="holds 2 graphs"):
+        read(text, "g.graphml")

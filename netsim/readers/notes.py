@@ -1,4 +1,4 @@
-"""The wording that messages about series share."""
+"""The wording that messages about files share."""
 
 import warnings
 from collections.abc import Iterable
