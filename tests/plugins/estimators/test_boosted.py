@@ -163,3 +163,12 @@ def test_blind_says_what_it_cannot_identify():
     partly = np.c_[rng.laplace(size=(5000, 3)), rng.normal(size=(5000, 3))]
     with pytest.warns(NetsimWarning, match="could not be separated"):
         BlindBoosted().estimate(observe(partly @ rng.random((6, 30))), rng)
+
+
+@pytest.mark.filterwarnings("error:the factors are not independent")
+@pytest.mark.parametrize("distribution", ["laplace", "sparse"])
+def test_blind_says_when_its_factors_are_not_independent(distribution):
+    settings = {"samples": 10_000, "distribution": distribution, "sources": 30, "noise": 0.1}
+    assert error(BlindBoosted(), *trial(**settings)) < 0.3
+    with pytest.warns(NetsimWarning, match="not independent"):
+        error(BlindBoosted(), *trial(**settings, placement="central"))

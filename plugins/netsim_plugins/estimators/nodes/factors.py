@@ -73,7 +73,20 @@ def _rotation(white: Floats, rng: Generator) -> Floats:
     if gaussian > 1 or ica.n_iter_ == ica.max_iter:
         message = "some factors could not be separated: they are near Gaussian, or not independent"
         warnings.warn(message, NetsimWarning, stacklevel=2)
+    elif _shared_power(factors) > _NON_GAUSSIAN:
+        message = (
+            "the factors are not independent, so the ranking may be wrong: there are more inputs "
+            "than nodes that they act on, or the inputs share their volatility"
+        )
+        warnings.warn(message, NetsimWarning, stacklevel=2)
     return ica.components_.astype(float)
+
+
+def _shared_power(factors: Floats) -> float:
+    """The summed covariances of different factors' squares, in standard errors."""
+    excess = np.square(factors, dtype=float) - 1
+    products = excess.sum(axis=1) ** 2 - np.einsum("ij,ij->i", excess, excess)
+    return float(products.mean() / products.std() * math.sqrt(len(products)))
 
 
 def _mardia(white: Floats) -> float:
