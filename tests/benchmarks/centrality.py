@@ -23,6 +23,8 @@ def comparisons():
     for placement in ("central", "mixed", "regular"):
         yield _boosted(placement, sources=50)
     yield _boosted("mixed", sources=20)
+    for sampler in ("path", "moments"):
+        yield _pca_trial(sampler)
     yield _pca(nodes=100, samples=1_000)
     yield _pca(nodes=100, samples=100_000)
     yield _pca(nodes=3_000, samples=300)
@@ -64,6 +66,32 @@ def _boosted(placement, sources):
     loosest = next(eps for eps in 10.0 ** -np.arange(4, 10) if accurate(peer(eps)))
     work = f"boosted, N = 100, k = {sources}, {placement}"
     return Comparison(work, "cvxpy + SCS", partial(ours, 1e-6), partial(peer, loosest), agree, 10)
+
+
+def _pca_trial(sampler):
+    """A trial of the paper's experiment, from the graph to PCA's vector."""
+    from sklearn.decomposition import PCA
+
+    graph = CorePeriphery().generate(np.random.default_rng(14))
+    process = GraphFilter(sources=30, placement="mixed", sampler=sampler)
+
+    def ours():
+        rng = np.random.default_rng(15)
+        signal = process.simulate(Filter().combine(attrs.evolve(graph), rng), graph, rng)
+        return Pca().estimate(signal.probe(np.arange(graph.n)), rng).values
+
+    def peer():
+        rng = np.random.default_rng(15)
+        system = np.eye(graph.n) - 0.1 * graph.adjacency.toarray()
+        gain = np.linalg.solve(system, source_matrix(graph, 30, "mixed", rng))
+        series = rng.standard_normal((100_000, 30)) @ gain.T
+        return PCA(1, svd_solver="covariance_eigh").fit(series).components_[0]
+
+    def agree(our_vector, their_vector):  # The same B, with other inputs.
+        assert abs(our_vector @ their_vector) > 0.999
+
+    work = f"One `pca` trial with `{sampler}`, M = 10⁵, k = 30"
+    return Comparison(work, "numpy + scikit-learn", ours, peer, agree, 10)
 
 
 def _pca(nodes, samples):

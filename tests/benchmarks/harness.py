@@ -26,19 +26,6 @@ class Comparison:
     target: float
 
 
-def best_time(job, budget=2.0, clock=time.perf_counter):
-    """The answer, and the least time over as many calls as fit in ``budget`` seconds.
-
-    The first call, which may compile or import, counts only if it alone uses up the budget twice.
-    """
-    times = []
-    while not times or sum(times) < budget or (len(times) < 2 and times[0] < 2 * budget):
-        start = clock()
-        answer = job()
-        times.append(clock() - start)
-    return answer, min(times)
-
-
 @dataclass(frozen=True)
 class Measurement:
     answer: Any

@@ -33,17 +33,18 @@ class Excitation(Signal):
     def samples(self) -> float:
         return self._samples
 
-    def blocks(self, nodes: Indices | slice = slice(None)) -> Iterator[Floats]:
+    def blocks(self, nodes: Indices | None = None) -> Iterator[Floats]:
         rng = Generator(SFC64(self.seed))
         draw = (
             partial(_sparse, rng)
             if self.distribution == "sparse"
             else Innovations(self.distribution, math.inf, rng)
         )
+        whole = nodes is None or np.array_equal(nodes, self.labels)
         for start in range(0, int(self.samples), self.rows):
             count = min(self.rows, int(self.samples) - start) * self.width
-            values = draw(count + count % 2)[:count]
-            yield values.reshape(-1, self.width)[:, nodes].astype(float)
+            values = draw(count + count % 2)[:count].reshape(-1, self.width)
+            yield (values if whole else values[:, nodes]).astype(float)
 
 
 def _sparse(rng: Generator, count: int) -> Floats:
