@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from netsim import defaults
-from netsim.errors import InputError
+from netsim.errors import InputError, NetsimWarning
 from netsim.results.notes import notes_of
 from netsim.results.records import Status
 from netsim.runner.study import run
@@ -43,7 +44,17 @@ def infer_edges(
     table with no ``type`` sets parameters of the default. ``plugins`` are files of components.
     """
     learner = _learner(estimator, defaults.EDGE_ESTIMATOR, clusterer)
-    return _infer("edges", _data(series, data), learner, plugins, seed)
+    result = _infer("edges", _data(series, data), learner, plugins, seed)
+    if clusterer is None and "q_value" not in result and result.selected.any():
+        advice = "these edges were not tested against chance: this estimator has no p-values"
+    elif estimator is None and not result.selected.any():
+        advice = (
+            "no lagged effect was found; for faster ones, try the estimator partial_correlation"
+        )
+    else:
+        return result
+    warnings.warn(advice, NetsimWarning, stacklevel=2)
+    return result
 
 
 def infer_centrality(

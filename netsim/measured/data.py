@@ -32,8 +32,8 @@ class MeasuredData(Component):
     truth: Path | object | None = parameter(
         None, "Edge list to score against: cause first, by label or by column number from 0."
     )
-    transform: Literal["none", "diff", "log-return"] = parameter(
-        "none", "Use the series' changes, or the changes of their logarithms. Inputs stay as given."
+    transform: Literal["none", "diff", "log-return"] | None = parameter(
+        None, "Use the series' changes, or those of their logarithms. Unset refuses random walks."
     )
     columns: tuple[str | int, ...] = parameter((), "Use only these columns; * matches any text.")
     exclude: tuple[str | int, ...] = parameter((), "Leave out these columns, of series or inputs.")

@@ -14,6 +14,7 @@ from netsim.measured.calendar import grid_rows
 from netsim.measured.chance import explained
 from netsim.measured.columns import informative, matching, note_missing
 from netsim.measured.inputs import matched
+from netsim.measured.random_walks import check_for_random_walks
 from netsim.measured.truth import true_graph
 from netsim.readers.notes import counted, named, note, when
 from netsim.readers.once import read_once
@@ -47,8 +48,13 @@ def prepare(data: MeasuredData) -> Prepared:
     figures = {"missing_share": note_missing(series, name)}
 
     grid = grid_rows(series.index, name)
-    series, inputs = _transformed(series, grid, data.transform, name), _spread(inputs, grid)
-    if data.transform != "none":
+    series, inputs = (
+        _transformed(series, grid, data.transform or "none", name),
+        _spread(inputs, grid),
+    )
+    if data.transform in (None, "none"):
+        check_for_random_walks(series, refuse=data.transform is None)
+    else:
         series, inputs = informative(series.iloc[1:], f"{name}, transformed"), inputs.iloc[1:]
         _require_table(series, f"{name}, transformed,")
     known: dict[str, Any] = {}

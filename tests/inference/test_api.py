@@ -149,3 +149,30 @@ def test_the_stock_study_says_how_little_it_shows(data):
         ranked_influence(results.sel(learner="pca"))
     with pytest.raises(InputError, match="select one learner"):
         ranked(results)
+
+
+@pytest.mark.parametrize("infer", [netsim.infer_edges, netsim.infer_centrality])
+def test_random_walks_are_refused_unless_a_transform_is_named(infer):
+    steps = np.random.default_rng(0).normal(size=(3000, 5))
+    with pytest.raises(netsim.InputError, match=r"random walks.*--transform.*\[data\]"):
+        infer(steps.cumsum(axis=0))
+    with pytest.warns(netsim.NetsimWarning, match="may be random walks"):
+        infer(steps.cumsum(axis=0), transform="none")
+    with pytest.warns(netsim.NetsimWarning, match="may be random walks"):
+        infer(np.c_[steps, steps[::-1, 0].cumsum()])
+
+
+@pytest.mark.parametrize(
+    ("infer", "options", "scale", "note"),
+    [
+        (netsim.infer_edges, {"estimator": "granger"}, 1, "not tested against chance"),
+        (netsim.infer_edges, {}, 1, "partial_correlation"),
+        (netsim.infer_centrality, {}, 1, "within chance"),
+        (netsim.infer_centrality, {}, 100, "if units differ, standardize"),
+    ],
+)
+def test_an_answer_on_noise_comes_with_its_doubt(infer, options, scale, note):
+    noise = np.random.default_rng(1).normal(size=(300, 12))
+    noise[:, 0] *= scale
+    with pytest.warns(netsim.NetsimWarning, match=note):
+        infer(noise, **options)

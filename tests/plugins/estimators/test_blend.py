@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 
+import netsim
 from netsim import InputError, NetsimWarning
 from netsim_plugins.clusterers.gap_mixture import GapMixture
 from netsim_plugins.estimators.edges.blend import Blend
@@ -16,6 +17,7 @@ from netsim_plugins.policies.uniform import Uniform
 from netsim_plugins.policies.weighted import Weighted
 from netsim_plugins.signals.var import Var
 from tests.plugins.estimators.edge_series import correlated_noise, driven, observed
+from tests.studies import small
 
 pytestmark = pytest.mark.filterwarnings("error::netsim.NetsimWarning")
 
@@ -120,3 +122,10 @@ def test_a_short_record_of_slow_nodes_is_not_taken_for_a_broken_assumption():
     slow = trials(BollobasRiordan(n=20, eta=3), Laplacian(rho=0.99, lambda_=0.1), 200, 20, 0.5)
     for observation, _ in slow:
         assert np.isfinite(Blend().estimate(observation, None).errors).all()
+
+
+def test_plainly_negative_weights_are_ranked_by_magnitude():
+    signal = {"type": "var", "samples": 1e7, "sampler": "moments"}
+    policy = {"type": "weighted", "weights": "signed", "rho": 0.8}
+    scenario = small(policy=policy, signal=signal, learners={"blend": {"estimator": "blend"}})
+    assert (netsim.run(scenario, overrides={"observer": "all"}, workers=1).auc == 1).all()

@@ -5,7 +5,7 @@ import statsmodels.api as sm
 from sklearn.metrics import f1_score, roc_auc_score
 from statsmodels.tsa.api import VAR
 
-from netsim import ArraySignal, InputError, NetsimWarning
+from netsim import ArraySignal, InputError
 from netsim_plugins.clusterers.evidence import Evidence
 from netsim_plugins.estimators.edges.granger_test import GrangerTest
 from netsim_plugins.estimators.edges.lag_order import choose_order
@@ -151,15 +151,6 @@ def test_the_order_of_the_columns_changes_no_strength(rng):
         for nodes in ([0, 1, 2, 3], [3, 2, 1, 0])
     )
     assert backward.strength[::-1] == pytest.approx(forward.strength, rel=1e-5)
-
-
-def test_refuses_random_walks_and_warns_of_one(rng):
-    noise = rng.normal(size=(2000, 5))
-    with pytest.raises(InputError, match=r"random walks.*--transform.*\[data\]"):
-        estimate(noise.cumsum(axis=0))
-    noise[:, 0] = noise[:, 0].cumsum()
-    with pytest.warns(NetsimWarning, match="--transform"):
-        estimate(noise)
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,7 @@ from netsim_plugins.estimators.precision import deviations, precision
 
 _FALSE_ALARMS = 1e-7  # So that a study of many thousand trials meets none.
 _ROUNDING = 1e-8  # Of true covariances, against the largest variance.
+_BEYOND_DOUBT = 6  # Standard errors.
 _ROWS_AT_ONCE = 256
 _BROKEN = (
     "blend assumes symmetric weights and independent noise of one size, but {}; "
@@ -55,7 +56,7 @@ class Blend(Estimator):
     gives = ("edges", "errors")
     default_clusterer = "gap_mixture"
 
-    absolute: bool = parameter(False, "Rank by magnitude, for weights of either sign.")
+    absolute: bool = parameter(False, "Rank by magnitude, even if no weight is plainly negative.")
 
     def estimate(self, observation: Observation, rng: Generator) -> EdgeScores:
         labels, samples = observation.labels, observation.samples
@@ -76,8 +77,15 @@ class Blend(Estimator):
         # Room for tails as heavy as Student's t with five degrees of freedom.
         if np.abs(np.log(noise / np.median(noise))).max() > 6 * math.sqrt(12 / samples) + 1e-6:
             warnings.warn(_UNEQUAL, NetsimWarning, stacklevel=2)
-        strength = np.abs(weights) if self.absolute else None
+        signed = self.absolute or _has_negative_edge(weights, errors)
+        strength = np.abs(weights) if signed else None
         return EdgeScores(weights, labels, symmetric=True, strength=strength, errors=errors)
+
+
+def _has_negative_edge(weights: Floats, errors: Floats) -> bool:
+    negative = weights < (-_BEYOND_DOUBT * errors if errors.any() else 0)
+    np.fill_diagonal(negative, False)
+    return bool(negative.any())
 
 
 def blended_weights(covariances: Floats, inverse: Floats, samples: float) -> tuple[Floats, Floats]:

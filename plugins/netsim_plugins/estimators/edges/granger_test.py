@@ -1,6 +1,5 @@
 """Granger causality tests for measured series."""
 
-import warnings
 from typing import Any
 
 import attrs
@@ -14,7 +13,6 @@ from netsim import (
     Estimator,
     InputError,
     Needs,
-    NetsimWarning,
     Observation,
     parameter,
     record,
@@ -29,8 +27,6 @@ from netsim_plugins.estimators.precision import named, precision
 
 _MOST_LAGS = 5
 _SPARE_ROWS = 6  # The constant, and five residual degrees of freedom.
-_DICKEY_FULLER = 14.1  # T(1 − φ) of a random walk exceeds this one time in twenty.
-_TRANSFORM = "use --transform diff, or log-return for prices (in a scenario, transform in [data])"
 
 
 @attrs.frozen(kw_only=True)
@@ -41,8 +37,8 @@ class GrangerTest(Estimator):
     coefficient in the target's equation, in the data's units. Its strength is the root of the Wald
     statistic of all the source's lags, reduced where slow series, shared volatility or outliers
     inflate it; p-values are from F. No lag is taken across a missing row. An empty cell is
-    predicted from its row and the one before, and is not counted as evidence. Series that are
-    plainly random walks are refused. It records the order as ``lags``.
+    predicted from its row and the one before, and is not counted as evidence. It records the order
+    as ``lags``.
     """
 
     type_name = "granger_test"
@@ -66,7 +62,6 @@ class GrangerTest(Estimator):
         most = self.lags or _most_lags(measured.present, len(labels))
         require_memory(40 * (len(labels) * (most + 1)) ** 2, f"testing {len(labels):,} series")
         _freedom(measured, most, labels)  # Refuses too few rows before any work.
-        _check_for_random_walks(measured, labels)
         fill_cells(measured)
 
         series = LaggedSeries(measured.values, measured.present)
@@ -110,16 +105,3 @@ def _freedom(measured: StandardSeries, order: int, labels: NDArray[Any]) -> NDAr
             f"that follow no missing row, and {which}"
         )
     return rows - unknowns - 1
-
-
-def _check_for_random_walks(measured: StandardSeries, labels: NDArray[Any]) -> None:
-    persistence, counts = measured.persistence, (~measured.empty).sum(axis=0)
-    wandering = counts * (1 - persistence) < _DICKEY_FULLER
-    plainly = wandering & (persistence > 0.99)
-    if plainly.mean() > 0.5:
-        raise InputError(
-            f"these series wander like random walks: {named(labels[plainly])}; {_TRANSFORM}"
-        )
-    if plainly.any() or (wandering & (persistence > 0.9)).mean() > 0.5:
-        message = f"some series may be random walks, which hides their edges; if so, {_TRANSFORM}"
-        warnings.warn(message, NetsimWarning, stacklevel=3)

@@ -40,15 +40,19 @@ def principal_axes(centred: Floats) -> tuple[Floats, Floats]:
 
 def factor_count(variances: Floats, samples: int, nodes: int) -> int:
     """How many variances lie beyond what white noise at the level of the others could give."""
-    # Marchenko and Pastur's edge, and three of Tracy and Widom's scales, as shares of the noise.
-    root = math.sqrt(samples) + math.sqrt(nodes)
-    edge = (root**2 + 3 * root * (samples**-0.5 + nodes**-0.5) ** (1 / 3)) / samples
-    count = 0
+    count, edge = 0, noise_edge(samples, nodes)
     while count < len(variances) and variances[count] > edge * _noise_floor(
         variances, count, nodes
     ):
         count += 1
     return count
+
+
+def noise_edge(samples: float, nodes: int) -> float:
+    """The most that white noise gives a principal component, as a multiple of its variance."""
+    # Marchenko and Pastur's edge, and three of Tracy and Widom's scales.
+    root = math.sqrt(samples) + math.sqrt(nodes)
+    return (root**2 + 3 * root * (samples**-0.5 + nodes**-0.5) ** (1 / 3)) / samples
 
 
 def _noise_floor(variances: Floats, count: int, nodes: int) -> float:

@@ -1,5 +1,6 @@
 """Centrality as the first principal component."""
 
+import math
 import warnings
 
 import attrs
@@ -7,8 +8,11 @@ import numpy as np
 from numpy.random import Generator
 
 from netsim import Estimator, Floats, Needs, NetsimWarning, NodeScores, Observation, parameter
+from netsim_plugins.estimators.nodes.factors import noise_edge
 from netsim_plugins.estimators.nodes.node_scores import centre, node_scales, standardize_parameter
 from netsim_plugins.spectrum import DENSE, TIE, oriented, top_eigenpairs
+
+_ONE_SERIES = 0.95
 
 
 @attrs.frozen(kw_only=True)
@@ -28,9 +32,18 @@ class Pca(Estimator):
 
     def estimate(self, observation: Observation, rng: Generator) -> NodeScores:
         if _is_short_and_whole(observation):
-            vector = component_of_series(observation.series(), self.standardize)
+            vector, share = component_of_series(observation.series(), self.standardize)
         else:
-            vector = component_of_covariance(observation.covariance(), self.standardize)
+            vector, share = component_of_covariance(observation.covariance(), self.standardize)
+        samples, nodes = observation.samples, len(vector)
+        if math.isfinite(samples) and share * nodes <= noise_edge(samples, nodes):
+            message = "the first principal component is within chance, so the ranking means little"
+            warnings.warn(message, NetsimWarning, stacklevel=2)
+        elif not self.standardize and (vector**2).max() > _ONE_SERIES and nodes > 2:
+            message = (
+                "one series is nearly all of the first component; if units differ, standardize"
+            )
+            warnings.warn(message, NetsimWarning, stacklevel=2)
         strength = np.abs(vector) if self.absolute else None
         return NodeScores(vector, observation.labels, strength=strength)
 
@@ -42,21 +55,22 @@ def _is_short_and_whole(observation: Observation) -> bool:
     return not (observation.lacks(Needs(series=True)) or observation.has_gaps)
 
 
-def component_of_covariance(covariance: Floats, standardize: bool) -> Floats:
-    """The top eigenvector of a covariance matrix, or of its correlation matrix."""
+def component_of_covariance(covariance: Floats, standardize: bool) -> tuple[Floats, float]:
+    """The top eigenvector of a covariance or correlation matrix, and its share of the trace."""
     scales = node_scales(covariance.diagonal(), standardize)
     return _top_vector(covariance * np.outer(scales, scales) if standardize else covariance)
 
 
-def component_of_series(series: Floats, standardize: bool) -> Floats:
-    """The same vector, through the samples × samples Gram matrix."""
+def component_of_series(series: Floats, standardize: bool) -> tuple[Floats, float]:
+    """The same, through the samples × samples Gram matrix."""
     centred = centre(series, standardize)
-    return oriented(_top_vector(centred @ centred.T) @ centred)
+    over_time, share = _top_vector(centred @ centred.T)
+    return oriented(over_time @ centred), share
 
 
-def _top_vector(matrix: Floats) -> Floats:
+def _top_vector(matrix: Floats) -> tuple[Floats, float]:
     values, vectors = top_eigenpairs(matrix, 1)
     if len(values) > 1 and values[0] - values[1] <= TIE * values[0]:
         message = "the first two principal components are tied, so the ranking is arbitrary"
         warnings.warn(message, NetsimWarning, stacklevel=2)
-    return oriented(vectors[:, 0])
+    return oriented(vectors[:, 0]), float(values[0] / matrix.trace())
