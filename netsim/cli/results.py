@@ -20,7 +20,7 @@ def show(
     metric: Annotated[list[str] | None, typer.Option(help="A figure to show.")] = None,
     baseline: Annotated[
         str | None,
-        typer.Option(metavar="LEARNER", help="Show paired differences from this learner."),
+        typer.Option(metavar="LEARNER|DIM=VALUE", help="Show paired differences from this."),
     ] = None,
 ) -> None:
     """Print the summary of a study, finished or not, and its notes."""
@@ -43,6 +43,7 @@ def plot(
     x: Annotated[
         str | None, typer.Option("--x", help="A dimension, parameter or figure for the x axis.")
     ] = None,
+    lines: Annotated[str | None, typer.Option(help="The dimension whose values are lines.")] = None,
     trial: Annotated[
         str | None, typer.Option(metavar="run=3,graph_n=100", help="Draw this trial instead.")
     ] = None,
@@ -75,6 +76,6 @@ def plot(
     elif one_point and len(runs) <= _MOST_TRIALS_DRAWN and not (metric or x):
         axes = netsim.plot_trial(*(netsim.replay(results, scenario=scenario, run=r) for r in runs))
     else:
-        axes = netsim.plot_curves(results, metric, x=x)
+        axes = netsim.plot_curves(results, metric, x=x, lines=lines)
     save_figure((axes if hasattr(axes, "figure") else axes.flat[0]).figure, output)
     tell(f"Saved {output}.")

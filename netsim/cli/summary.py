@@ -50,7 +50,7 @@ def _print_means(results: xr.Dataset, metrics: list[str] | None, baseline: str |
     from netsim.scenario.fields import shown
 
     names = [str(figure_of(results, name).name) for name in metrics or headline_figures(results)]
-    summary = summarize(results[[*names, "status"]], baseline)
+    summary = summarize(results[[*names, "status"]], _parsed(results, baseline))
     rows = summary.failed.to_series().index.to_frame().astype(object)
     columns = {
         str(dim): [each if isinstance(each, str) else shown(each) for each in rows[dim]]
@@ -77,6 +77,14 @@ def _print_means(results: xr.Dataset, metrics: list[str] | None, baseline: str |
     print(f"\n{means} with 95% intervals." + " n= counts the trials that define a mean." * fewer)
 
 
+def _parsed(results: xr.Dataset, baseline: str | None) -> Any:
+    """A learner's name, or ``dimension=value``."""
+    from netsim.scenario.document import read_assignment
+
+    is_name = baseline is None or "=" not in baseline or baseline in results.learner
+    return baseline if is_name else dict([read_assignment(str(baseline))])
+
+
 def _cell(statistics: Any, trials: int, form: str | None) -> str:
     mean, low, high, count = statistics
     if not count:
@@ -93,7 +101,7 @@ def print_csv(results: xr.Dataset, metrics: list[str] | None, baseline: str | No
     from netsim.results.csv import write_csv
     from netsim.results.summary import figure_names, figure_of, summarize
 
-    summary = summarize(results, baseline)
+    summary = summarize(results, _parsed(results, baseline))
     frame = summary[list(_LEFT_OUT)].to_dataframe(summary.failed.dims).reset_index()
     frame = frame[[*(name for name in frame if name not in _LEFT_OUT), *_LEFT_OUT]]
     for name in metrics or figure_names(results):

@@ -7,6 +7,7 @@ import sysconfig
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from netsim.fingerprints.content import combined, file_digest
 
@@ -59,11 +60,13 @@ def _files_of(name: str, folders: list[Path]) -> Iterator[Path]:
 def _imports(source: Path, version: str) -> list[tuple[int, str]]:
     """The relative level and the name of each module that a file may import."""
     try:
-        nodes = list(ast.walk(ast.parse(source.read_bytes())))
+        nodes: list[Any] = ast.parse(source.read_bytes()).body
     except (SyntaxError, ValueError):
         return []  # Running it says what is wrong.
     found = []
-    for node in nodes:
+    for node in nodes:  # Statements only, which is far quicker than ``ast.walk``.
+        for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+            nodes += getattr(node, block, [])
         if isinstance(node, ast.Import):
             found += [(0, alias.name) for alias in node.names]
         elif isinstance(node, ast.ImportFrom):

@@ -30,13 +30,18 @@ _MOST_PANELS = 36
 
 
 def plot_curves(
-    results: Results, metric: str | None = None, *, x: str | None = None, ax: Any = None
+    results: Results,
+    metric: str | None = None,
+    *,
+    x: str | None = None,
+    lines: str | None = None,
+    ax: Any = None,
 ) -> Any:
     """Plot the mean of ``metric`` over runs against ``x``, with its 95% interval.
 
     ``x`` is a dimension, a parameter that varies with one, or a recorded figure (its median). The
-    learners, or else one more dimension, are the lines; further dimensions are panels. ``ax`` is
-    one axes for each panel. Gives the axes: one, or an array of them.
+    dimension ``lines`` defaults to the learners, or else one more; further dimensions are panels.
+    ``ax`` is one axes for each panel. Gives the axes: one, or an array of them.
     """
     results = as_results(results)
     metric = metric or headline_figures(results)[0]
@@ -52,7 +57,9 @@ def plot_curves(
     others = [
         str(d) for d in summary.dims if d not in (along, "statistic") and summary.sizes[d] > 1
     ]
-    lines = _line_dimension(summary, others)
+    lines = dimension_name(lines) if lines else _line_dimension(summary, others)
+    if lines and lines not in others:
+        raise InputError(f"{lines!r} cannot be the lines; {suggest(lines, others)}")
     split = [dim for dim in others if dim != lines]
     shape = [summary.sizes[dim] for dim in split]
     means = summary.sel(statistic="mean")
@@ -177,7 +184,8 @@ def _legend(axes: Any, values: xr.DataArray, inside: bool) -> None:
     if inside:
         axes[0].legend(handles, names, title=title, frameon=False)
     else:
-        columns = min(len(names), 3 if len(axes) == 1 else 6)
+        room = 40 * axes[0].get_gridspec().ncols ** 0.8  # In characters.
+        columns = max(int(room / (max(map(len, names)) + 5)), 1)
         place = "outside upper center"
         axes[0].figure.legend(handles, names, title=title, frameon=False, loc=place, ncols=columns)
 
@@ -193,5 +201,5 @@ def _label_figure(axes: Any, summary: xr.DataArray, x: xr.DataArray, results: xr
     trials = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
     if fewest < results.sizes["run"]:
         trials += f" of {results.sizes['run']:,}"
-    caption = f"Means of {trials} runs, with 95% intervals"
+    caption = "One run" if trials == "1" else f"Means of {trials} runs, with 95% intervals"
     figure.text(0.995, 0, caption, ha="right", va="top", fontsize=7.5, color="#666666")

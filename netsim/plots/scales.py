@@ -76,7 +76,9 @@ class Scale:
             ax.set_xscale("log")
         ticks = list(self.finite)
         spacing = np.diff(np.log(ticks) if self.logarithmic else ticks)
-        if len(ticks) > 7 or (len(spacing) and spacing.min() < 0.09 * spacing.sum()):
+        # A character is about a fortieth of the narrowest panel.
+        needed = (max((len(label(each)) for each in ticks), default=0) + 1) / 36
+        if len(ticks) > 7 or (len(spacing) and spacing.min() < needed * spacing.sum()):
             ticks = [x for x in ax.get_xticks() if ticks[0] <= x <= ticks[-1]]
             if len(ticks) < 2:
                 ticks = [

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -11,6 +12,7 @@ import numpy as np
 from netsim.errors import InputError, suggest
 from netsim.results.output import current_results
 from netsim.results.records import Status
+from netsim.scenario.model import dimension_name
 from netsim.values.arrays import Floats
 
 if TYPE_CHECKING:
@@ -65,21 +67,18 @@ def figure_of(results: xr.Dataset, name: str) -> xr.DataArray:
     return results[name].where(results.status == Status.OK)
 
 
-def summarize(results: Results, baseline: str | None = None) -> xr.Dataset:
+def summarize(results: Results, baseline: str | Mapping[str, Any] | None = None) -> xr.Dataset:
     """Each figure's ``mean``, 95% interval (``low``, ``high``) and ``count``, along ``statistic``.
 
     Shares get Wilson's interval, and other figures Student's. ``failed``, ``skipped`` and
     ``pending`` count the trials that are left out. With ``baseline``, a learner's name, the figures
-    are each other learner's differences from it, paired by trial.
+    are each other learner's differences from it, paired by trial. ``{dimension: value}`` does the
+    same along any dimension, since the points of a run share their random numbers.
     """
     import xarray as xr
 
     results = as_results(results)
-    learners = results.learner.values.tolist() if "learner" in results.dims else []
-    if baseline is not None and baseline not in learners:
-        raise InputError(f"there is no learner {baseline!r}; {suggest(baseline, learners)}")
-    if learners == [baseline]:
-        raise InputError(f"there is no other learner to compare with {baseline}")
+    dim, label = (None, None) if baseline is None else _baseline(results, baseline)
     summary = {}
     for name in figure_names(results):
         figure = figure_of(results, name).transpose(..., "run")
@@ -87,18 +86,33 @@ def summarize(results: Results, baseline: str | None = None) -> xr.Dataset:
         if baseline is None:
             statistics = _of_shares(figure.values) if share else _of_numbers(figure.values)
         else:
-            other = figure.sel(learner=baseline, drop=True).broadcast_like(figure)
+            other = figure.sel({dim: label}, drop=True).broadcast_like(figure)
             statistics = _of_pairs(figure.values, other.transpose(*figure.dims).values, share)
         attributes = results[name].attrs | {"share": int(share)}
         if baseline is not None:
-            attributes = {"long_name": f"{attributes.get('long_name', name)}, less {baseline}'s"}
+            attributes = {"long_name": f"{attributes.get('long_name', name)}, less that of {label}"}
         dims = (*figure.dims[:-1], "statistic")
         summary[name] = xr.Variable(dims, np.stack(statistics, axis=-1), attributes)
     for status in (Status.FAILED, Status.SKIPPED, Status.PENDING):
         summary[status.name.lower()] = (results.status == status).sum("run").variable
     coords = {name: each for name, each in results.status.coords.items() if "run" not in each.dims}
     dataset = xr.Dataset(summary, coords | {"statistic": list(STATISTICS)})
-    return dataset if baseline is None else dataset.drop_sel(learner=baseline)
+    return dataset if baseline is None else dataset.drop_sel({dim: label})
+
+
+def _baseline(results: xr.Dataset, baseline: str | Mapping[str, Any]) -> tuple[str, Any]:
+    given = baseline if isinstance(baseline, Mapping) else {"learner": baseline}
+    if len(given) != 1:
+        raise InputError(f"a baseline is one value of one dimension, got {baseline}")
+    [(key, label)] = given.items()
+    dim, dims = dimension_name(key), [str(each) for each in results.status.dims if each != "run"]
+    if dim not in dims:
+        raise InputError(f"the results have no dimension {key!r}; {suggest(dim, dims)}")
+    if label not in (labels := results[dim].values.tolist()):
+        raise InputError(f"there is no {dim} {label!r}; {suggest(str(label), map(str, labels))}")
+    if len(labels) == 1:
+        raise InputError(f"there is no other {dim} to compare with {label}")
+    return dim, label
 
 
 def _moments(values: Floats) -> tuple[Any, Any, Any]:

@@ -84,3 +84,9 @@ def test_the_command_writes_the_format_asked_for(tmp_path, name, start, words):
     netsim.run(small(), output=tmp_path / "out.nc", workers=1)
     assert command("plot", "out.nc", "-o", name, *words, cwd=tmp_path).returncode == 0
     assert (tmp_path / name).read_bytes().startswith(start)
+
+
+def test_any_dimension_can_be_the_lines(results):
+    axes = netsim.plot_curves(results, lines="graph.n")
+    assert axes[0].get_title() == "paper"
+    assert [each.get_text() for each in axes[0].figure.legends[0].texts] == ["12", "16"]

@@ -98,3 +98,10 @@ def test_a_variable_derived_from_a_share_is_summarized_as_a_number():
     interval = stats.ttest_1samp(100 * shares[0], 0).confidence_interval()
     percent = (100 * shares).assign_attrs(shares.attrs)
     np.testing.assert_allclose(netsim.summarize(percent).x[0, 1:3], interval)
+
+
+def test_a_baseline_may_lie_along_any_dimension():
+    values = np.random.default_rng(7).normal(size=(2, 25))
+    results = results_of(values, False, ("graph_n", "run"), graph_n=[50, 100])
+    summary = netsim.summarize(results, baseline={"graph.n": 100}).x.sel(graph_n=50)
+    np.testing.assert_allclose(summary[1:3], stats.ttest_rel(*values).confidence_interval())

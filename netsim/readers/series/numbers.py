@@ -86,6 +86,8 @@ def column_numbers(column: pd.Series, decimal: str) -> tuple[Floats, np.ndarray]
 def _value(cell: Any, decimal: str) -> float | None:
     try:
         if not isinstance(cell, str) or (decimal == "." and "_" not in cell):
+            if isinstance(cell, str) and cell.endswith("%"):
+                return float(cell[:-1]) / 100
             return None if isinstance(cell, complex | np.complexfloating) else float(cell)
     except (TypeError, ValueError):
         pass

@@ -14,6 +14,7 @@ from netsim import Decision, EdgeScores, Floats, Metric, Scores, Truth, Variable
 class EdgeRecovery(Metric):
     """Compare the selected pairs with the edges among the probed nodes.
 
+    Counts are of scored pairs, so an undirected edge counts twice unless the scores are symmetric.
     For symmetric scores, a pair is joined if either direction is, and its weight is the mean of the
     two. ``gap`` is the least strength of a joined pair less the greatest of an unjoined one: some
     threshold recovers the graph exactly if it is positive. ``max_error`` compares the scores with
@@ -30,7 +31,7 @@ class EdgeRecovery(Metric):
         Variable("auc", "area under the ROC curve", share=True),
         Variable("false_edges", "unjoined pairs selected"),
         Variable("missed_edges", "edges not selected"),
-        Variable("true_edges", "edges among the probed nodes"),
+        Variable("true_edges", "joined pairs among those scored"),
         Variable("gap", "weakest joined pair less strongest unjoined pair"),
         Variable("edge_weight", "smallest true edge weight, in magnitude"),
         Variable("max_error", "largest error of an estimated weight"),
