@@ -5,7 +5,7 @@ import inspect
 import pickle
 import sys
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from types import CodeType, MethodType, ModuleType
 from typing import Any
@@ -15,13 +15,22 @@ import attrs
 from netsim.fingerprints.content import combined, file_digest
 from netsim.fingerprints.imports import is_library, module_digest
 
+PLUGIN_FILE = "netsim_plugin_file_"
+"""How the name of a plugin file's module starts."""
 _IMMUTABLE = str | bytes | int | float | complex | None
 
 
+@cache
 def framework_digest() -> str:
     """Of the parts of netsim itself that a trial's numbers pass through."""
     root = Path(__file__).parent.parent
-    patterns = ("values/*.py", "readers/**/*.py", "runner/trial.py", "runner/boundary.py")
+    patterns = (
+        "values/*.py",
+        "readers/**/*.py",
+        "measured/*.py",
+        "runner/trial.py",
+        "runner/boundary.py",
+    )
     return combined(file_digest(path) for each in patterns for path in sorted(root.glob(each)))
 
 
@@ -30,11 +39,16 @@ def source_digest(component: type) -> str:
     module = component.__module__
     if (path := _file_of(module)) is None or "<locals>" in component.__qualname__:
         return combined(_Definitions(module, with_data=True).contents(component))
-    parts = [module_digest(path, module)]
-    if _may_be_edited(module):
-        # The file may have changed since it was imported, so the code in memory counts too.
-        parts += _Definitions(module, with_data=False).contents(component)
-    return combined(parts)
+    if module.startswith(PLUGIN_FILE):  # It is run afresh whenever it changes.
+        return module_digest(path, module)
+    if not _may_be_edited(module):
+        return framework_digest() if module.startswith("netsim.") else _settled_digest(path, module)
+    # The file may have changed since it was imported, so the code in memory counts too.
+    loaded = _Definitions(module, with_data=False).contents(component)
+    return combined([module_digest(path, module), *loaded])
+
+
+_settled_digest = cache(module_digest)
 
 
 def _file_of(module: str) -> Path | None:
@@ -44,9 +58,9 @@ def _file_of(module: str) -> Path | None:
 
 
 def _may_be_edited(module: str) -> bool:
-    """Whether it is a user's own module. A plugin file, unlike one, is run afresh if it changes."""
-    path, is_ours = _file_of(module), module.partition(".")[0] == "netsim"
-    return not (path is None or is_library(path) or is_ours or module.startswith("netsim_plugin"))
+    """Whether it is a user's own module, rather than a library's or netsim's."""
+    path, is_ours = _file_of(module), module.partition(".")[0] in ("netsim", "netsim_plugins")
+    return not (path is None or is_ours or is_library(path))
 
 
 @attrs.define

@@ -14,6 +14,7 @@ import pluggy
 
 from netsim.fingerprints.content import file_digest
 from netsim.fingerprints.imports import module_digest, own_files
+from netsim.fingerprints.source import PLUGIN_FILE
 from netsim.interfaces import INTERFACES, Component
 from netsim.parameters import parameters_of
 from netsim.registry import hooks
@@ -64,7 +65,7 @@ def file_plugin(path: Path) -> Plugin:
 def _load_file(path: Path, digest: str) -> Plugin:
     import cloudpickle
 
-    module = ModuleType(f"netsim_plugin_file_{digest[:16]}")
+    module = ModuleType(PLUGIN_FILE + digest[:16])
     module.__file__ = str(path.absolute())
     sys.modules[module.__name__] = module
     cloudpickle.register_pickle_by_value(module)  # A worker cannot import it.

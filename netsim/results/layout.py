@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from functools import cache
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     import xarray as xr
 
 FORMAT_VERSION = 1
+
+_version = cache(version)
 
 
 @attrs.frozen(eq=False)
@@ -130,7 +133,7 @@ def _varying_parameters(scenario: Scenario) -> dict[str, tuple[list[str], Any]]:
 
 def _attributes(scenario: Scenario) -> dict[str, Any]:
     plugins = {entry.plugin for entry in scenario.entries.values()}
-    versions = {name: version(name) for name in ("netsim", "numpy", "scipy")}
+    versions = {name: _version(name) for name in ("netsim", "numpy", "scipy")}
     versions |= {each.name: each.version for each in plugins if each.version and not each.path}
     plugin_files = {each.title: each.version for each in plugins if each.path}
     return {

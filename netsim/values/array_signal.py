@@ -48,6 +48,8 @@ class ArraySignal(Signal):
         return self._input_labels
 
     def blocks(self, nodes: Indices) -> Iterator[Floats]:
+        if np.array_equal(nodes, np.arange(self._values.shape[1])):
+            return _in_blocks(self._values)
         return (rows.take(nodes, axis=1) for rows in _in_blocks(self._values))
 
     def input_blocks(self) -> Iterator[Floats]:
