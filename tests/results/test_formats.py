@@ -1,0 +1,46 @@
+"""A result of each format version opens whole. These files are never written again."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import xarray as xr
+
+import netsim
+from netsim.results.storage import open_results
+from netsim.results.table import Table
+from tests.studies import command
+
+FORMAT_1 = Path(__file__).with_name("format-1.nc")
+
+
+def test_format_1_holds_what_was_stored():
+    results = open_results(FORMAT_1)
+    assert (results.attrs["format_version"], results.attrs["seed"]) == (1, "9007199254740993")
+    assert results.learner.values.tolist() == ["paper", "größer"]
+    assert results.signal_samples.values.tolist() == [5, np.inf]
+    assert (results.gap.sum(), results.score.sum()) == pytest.approx((-7.508028432, 0.955314104))
+    np.testing.assert_equal(results.node_label.values[1, 0, 0], [0, 3, 4, np.nan])
+    skipped = results.sel(case="short", graph_n=8, learner="paper", run=0)
+    assert skipped.status == 2
+    assert "at least 6 samples" in skipped.note_text.values[skipped.note]
+
+
+def test_format_1_is_read_whole():
+    rebuilt = Table.from_dataset(open_results(FORMAT_1)).to_dataset()
+    xr.testing.assert_identical(rebuilt, xr.load_dataset(FORMAT_1))
+
+
+@pytest.mark.filterwarnings("ignore:the code of .* has changed")
+def test_format_1_is_shown_plotted_and_replayed(tmp_path):
+    path = shutil.copy(FORMAT_1, tmp_path)
+    assert "größer" in command("show", path).stdout
+    assert command("plot", path).returncode == 0
+    assert netsim.replay(path, case="true", graph_n=8, run=2).graph.n == 8
+
+
+def test_a_later_format_is_refused(tmp_path):
+    xr.load_dataset(FORMAT_1).assign_attrs(format_version=99).to_netcdf(tmp_path / "later.nc")
+    with pytest.raises(netsim.InputError, match="a later netsim"):
+        open_results(tmp_path / "later.nc")
