@@ -30,6 +30,10 @@ def system(rng, n=25, rows=4000, density=0.04, hidden=0, delays=1):
     return series[:, :n], weights[:n, :n] != 0
 
 
+def with_shared_volatility(rng, rows):
+    return rng.normal(size=(rows, 25)) * np.exp(0.15 * autoregressive(rng, rows, 1, 0.95))
+
+
 WITH_EDGES = {
     "clean": {},
     "delays of 1 to 3": {"delays": 3},
@@ -38,9 +42,8 @@ WITH_EDGES = {
 
 WITHOUT_EDGES = {
     "Student's t(3), 25 × 1,000": lambda rng: rng.standard_t(3, (1000, 25)),
-    "shared volatility, 25 × 1,000": lambda rng: (
-        rng.normal(size=(1000, 25)) * np.exp(0.15 * autoregressive(rng, 1000, 1, 0.95))
-    ),
+    "shared volatility, 25 × 1,000": lambda rng: with_shared_volatility(rng, 1000),
+    "shared volatility, 25 × 337": lambda rng: with_shared_volatility(rng, 337),
 }
 
 

@@ -127,6 +127,9 @@ NO_EDGES = {
     "pole 0.9": lambda rng: autoregressive(rng, 260, 25, 0.9),
     "pole 0.99": lambda rng: autoregressive(rng, 260, 25, 0.99),
     "short random walks": lambda rng: rng.normal(size=(150, 25)).cumsum(axis=0),
+    "shared volatility": lambda rng: (
+        rng.normal(size=(1000, 25)) * np.exp(0.2 * autoregressive(rng, 1000, 1, 0.95))
+    ),
     "outliers": lambda rng: rng.lognormal(size=(260, 25)),
     "alike, with holes": lambda rng: with_holes(rng, autoregressive(rng, 300, 30, 0.9, 0.9), 0.05),
 }

@@ -64,13 +64,26 @@ def volatility_inflation(series: LaggedSeries, fit: Autoregression) -> Floats:
     unmix = np.linalg.inv(covariance + np.diag(1e-5 * covariance.diagonal() + 1e-12))
     source = _power(shocks @ unmix.astype(np.float32), count)
     target = _power(shocks, count)
+    target *= _unshrinking(source, fit.order, count)[:, None]
     ratios = [target[lag:].T @ source[:-lag] / count for lag in range(1, fit.order + 1)]
     # A fit soaks up the very outliers that mislead it. This restores what a borderline one takes.
     excess_kurtosis = np.einsum("ti,ti->i", source, source) / count - 3
     soaked_up = np.minimum(fit.wald, _BORDERLINE) * excess_kurtosis / count
     # Gaussian shocks give 1 ± 2/√T, and are left alone.
-    pair = np.max(ratios, axis=0) + soaked_up - 4 / math.sqrt(count)
-    return np.maximum(pair, max(float(np.mean(ratios)), 1))
+    common, chance = max(float(np.mean(ratios)), 1), 4 / math.sqrt(count)
+    pair = np.max(ratios, axis=0) + soaked_up - max(chance - (common - 1), 0)
+    return np.maximum(pair, common)
+
+
+def _unshrinking(source: Floats, order: int, count: int) -> Floats:
+    """What restores each row's squared residual, which the fit shrinks most after large shocks.
+
+    This is MacKinnon and White's HC3, relative to a row of mean leverage.
+    """
+    by_row = source.sum(axis=1, dtype=float) / count
+    leverage = np.convolve(by_row, np.r_[0, np.ones(order)])[: len(by_row)]
+    mean = source.shape[1] * order / count
+    return ((1 - mean) / (1 - np.minimum(leverage, max(0.9, mean)))) ** 2
 
 
 def _residuals(values: Floats, fit: Autoregression, whole: NDArray[np.bool_]) -> Floats:
