@@ -141,7 +141,7 @@ def _infer(
     for output in outputs:
         save_inferred(result, output, overwrite=overwrite, all_pairs=all_pairs)
         tell(f"Saved {output}.")
-    print_inferred(result, rows, all_pairs)
+    print_inferred(result, rows, all_pairs, the_rest="--rows shows them, and -o saves them")
 
 
 def _learner(estimator: str | None, clusterer: str | None, settings: list[str]) -> dict[str, Any]:

@@ -15,10 +15,13 @@ if TYPE_CHECKING:
 _ROWS_ON_SCREEN, _NODES_PER_INPUT = 30, 5
 
 
-def print_inferred(result: xr.Dataset, rows: int | None = None, all_pairs: bool = False) -> None:
+def print_inferred(
+    result: xr.Dataset, rows: int | None = None, all_pairs: bool = False, *, the_rest: str
+) -> None:
     """One learner's ranked table, its figures against the truth, and what its inputs explain.
 
     Unless ``rows`` says otherwise, a terminal gets the first 30 rows and a pipe gets them all.
+    ``the_rest`` says how to see the others.
     """
     from netsim.inference.ranking import is_symmetric, one_trial, ranked
     from netsim.measured.chance import Explained
@@ -28,7 +31,7 @@ def print_inferred(result: xr.Dataset, rows: int | None = None, all_pairs: bool 
     rows = rows or (_ROWS_ON_SCREEN if sys.stdout.isatty() else len(table))
     if len(table):
         _print_frame(table.iloc[:rows])
-        more = f"and {len(table) - rows:,} more; --rows shows them, and -o saves them\n"
+        more = f"and {len(table) - rows:,} more; {the_rest}\n"
         print(more if len(table) > rows else "")
     if "target" in result.score.dims:
         kind = "undirected" if is_symmetric(result) else "directed"

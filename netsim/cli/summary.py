@@ -25,7 +25,9 @@ def print_summary(
     if (answers := measured_answers(results)) and not (metrics or baseline):
         for name, answer in answers.items():
             print(f"Learner {name}\n")
-            print_inferred(answer, _ROWS_OF_AN_ANSWER)
+            print_inferred(
+                answer, _ROWS_OF_AN_ANSWER, the_rest="in Python, netsim.ranked lists them"
+            )
             print()
     else:
         _print_means(results, metrics, baseline)
