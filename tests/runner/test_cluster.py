@@ -7,6 +7,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
+from distributed import Client
 
 import netsim
 from tests.studies import assert_same_numbers, draw, logged, toy_study, wait_until
@@ -30,7 +31,10 @@ def scheduler(tmp_path):
             start("worker", "--nthreads", "1", "--no-nanny", "--local-directory", ".")
         file = folder / "scheduler.json"
         wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
-        yield json.loads(file.read_text())["address"]
+        address = json.loads(file.read_text())["address"]
+        with Client(address, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
+        yield address
 
 
 def test_dask_gives_the_same_numbers_with_a_plugin_file_and_a_worker_killed(tmp_path, scheduler):

@@ -149,7 +149,8 @@ def test_a_full_disk_loses_nothing(tmp_path, runs, stage):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (25_000, 25_000))
 
-    done = command(*job.words, preexec_fn=limit)
+    # Python would leave its own cached bytecode cut short.
+    done = command(*job.words, preexec_fn=limit, env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"})
     assert done.returncode == 2
     assert "cannot write" in done.stderr
     assert stage in done.stderr

@@ -45,7 +45,7 @@ def test_gaps_give_nearly_the_vector_of_pandas_pairwise_covariance(shape):
 
 
 def test_says_when_there_is_no_first_component():
-    with pytest.warns(NetsimWarning, match="tied"):
+    with pytest.warns(NetsimWarning, match="tied"), pytest.warns(match="within chance"):
         estimate(np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]]))
     with pytest.raises(InputError, match="constant"):
         estimate(np.ones((5, 3)))

@@ -47,7 +47,9 @@ def test_the_most_central_tenth_stands_in_for_a_core():
     centrality = nx.eigenvector_centrality_numpy(graph)
     converted = Graph.from_networkx(graph)
     matrix = source_matrix(converted, 50, "central", np.random.default_rng(0))
-    assert set(converted.labels[matrix.any(axis=1)]) == set(sorted(graph, key=centrality.get)[-7:])
+    # By value, since Joly and Bahorel tie for seventh place.
+    chosen = sorted(map(centrality.get, converted.labels[matrix.any(axis=1)]))
+    assert chosen == pytest.approx(sorted(centrality.values())[-7:])
 
 
 @pytest.mark.parametrize("sources", [None, 2])
