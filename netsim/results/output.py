@@ -39,12 +39,11 @@ def claimed(output: Path) -> Iterator[None]:
 
 
 def resume(table: Table, output: Path, overwrite: bool) -> bool:
-    """Fill ``table`` with the stored trials that it can use. Tell whether the file has others."""
+    """Fill ``table`` with the stored trials that it can use. Tell whether there are others."""
     journal = Journal(output)
-    for attempt in journal.tables():
-        _take(table, attempt, journal.path, overwrite)
+    others = [_take(table, attempt, journal.path, overwrite) for attempt in journal.tables()]
     if not output.exists():
-        return False
+        return any(others)
     try:
         stored = _stored_table(output)
     except InputError as error:
@@ -53,7 +52,7 @@ def resume(table: Table, output: Path, overwrite: bool) -> bool:
         raise InputError(
             f"{error}; choose another output, or replace it with --overwrite"
         ) from None
-    return _take(table, stored, output, overwrite)
+    return _take(table, stored, output, overwrite) or any(others)
 
 
 def _stored_table(output: Path) -> Table:

@@ -158,3 +158,14 @@ def test_a_full_disk_loses_nothing(tmp_path, runs, stage):
     assert (current_results(job.output).status == 0).any()
     job.finish()
     assert len(logged(job.log)) <= runs + (runs > 1) * 2 * 10
+
+
+def test_a_killed_runs_journal_stays_until_the_study_that_overwrites_it_is_whole(tmp_path):
+    job = Job(tmp_path)
+    with job.start() as process:
+        job.wait_for(50)
+        process.kill()
+    failing = job.overrides | draw(fails=1)
+    with pytest.warns(netsim.NetsimWarning, match="unlucky"):
+        netsim.run(job.path, overrides=failing, output=job.output, overwrite=True, workers=1)
+    assert (current_results(job.output).status == 0).sum() >= 30
