@@ -13,6 +13,13 @@ import attrs
 
 from netsim.errors import InputError
 
+_ENVIRONMENT = {
+    **{f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")},
+    # A fresh glibc process hands each block of a signal back to the system, and faults it in again.
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**26),
+}
+
 
 @attrs.define
 class Workers:
@@ -89,8 +96,7 @@ class LocalProcesses(Executor):
                 return self._latest[pool]
             except BrokenProcessPool:
                 del self._latest[pool]
-        one_thread = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
-        pool = ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),), env=one_thread)
+        pool = ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),), env=_ENVIRONMENT)
         self._latest[pool] = pool.submit(function, *arguments, **keywords)
         return self._latest[pool]
 
