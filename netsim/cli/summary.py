@@ -48,10 +48,10 @@ def measured_answers(results: xr.Dataset) -> dict[str, xr.Dataset]:
 
 
 def _print_means(results: xr.Dataset, metrics: list[str] | None, baseline: str | None) -> None:
-    from netsim.results.summary import figure_of, headline_figures, summarize
+    from netsim.results.summary import checked_name, headline_figures, summarize
     from netsim.scenario.fields import shown
 
-    names = [str(figure_of(results, name).name) for name in metrics or headline_figures(results)]
+    names = [checked_name(results, name) for name in metrics or headline_figures(results)]
     summary = summarize(results[[*names, "status"]], _parsed(results, baseline))
     rows = summary.failed.to_series().index.to_frame().astype(object)
     columns = {
@@ -101,14 +101,13 @@ def _cell(statistics: Any, trials: int, form: str | None) -> str:
 def print_csv(results: xr.Dataset, metrics: list[str] | None, baseline: str | None) -> None:
     """Each figure's mean, interval and count, for each learner at each point."""
     from netsim.results.csv import write_csv
-    from netsim.results.summary import figure_names, figure_of, summarize
+    from netsim.results.summary import checked_name, figure_names, summarize
 
     summary = summarize(results, _parsed(results, baseline))
     frame = summary[list(_LEFT_OUT)].to_dataframe(summary.failed.dims).reset_index()
     frame = frame[[*(name for name in frame if name not in _LEFT_OUT), *_LEFT_OUT]]
     for name in metrics or figure_names(results):
-        figure_of(results, name)  # Refuses a name that is not there.
-        mean, low, high, count = summary[name].values.reshape(-1, 4).T
+        mean, low, high, count = summary[checked_name(results, name)].values.reshape(-1, 4).T
         columns = {name: mean, f"{name}_low": low, f"{name}_high": high}
         frame = frame.assign(**columns, **{f"{name}_count": count.astype(int)})
     write_csv(frame, sys.stdout)

@@ -15,6 +15,7 @@ from netsim.results.crossing import steepest_dimension
 from netsim.results.summary import (
     Results,
     as_results,
+    checked_name,
     figure_names,
     figure_of,
     headline_figures,
@@ -44,8 +45,7 @@ def plot_curves(
     ``ax`` is one axes for each panel. Gives the axes: one, or an array of them.
     """
     results = as_results(results)
-    metric = metric or headline_figures(results)[0]
-    figure_of(results, metric)
+    metric = checked_name(results, metric or headline_figures(results)[0])
     summary = summarize(results[[metric, "status"]])[metric]
     if not summary.sel(statistic="count").any():
         raise InputError(f"no trial has a value of {metric} to plot")

@@ -30,3 +30,8 @@ class Records:
     kept: list[Kept | None]
     refused: bool = False
     """Whether all failed for the user's input, rather than for a fault. It is not stored."""
+
+
+def cause_of(note: str) -> str:
+    """Why a trial failed or was skipped: its note's last line, after any warnings."""
+    return note.rpartition("\n")[2]

@@ -60,11 +60,16 @@ def headline_figures(results: xr.Dataset) -> list[str]:
     return [name for name in dict.fromkeys(chosen) if name in present] or present[:2]
 
 
-def figure_of(results: xr.Dataset, name: str) -> xr.DataArray:
-    """One of ``figure_names``, NaN wherever the trial did not succeed."""
+def checked_name(results: xr.Dataset, name: str) -> str:
+    """The name, if it is one of ``figure_names``."""
     if name not in (names := figure_names(results)):
         raise InputError(f"the results have no figure {name!r}; {suggest(name, names)}")
-    return results[name].where(results.status == Status.OK)
+    return name
+
+
+def figure_of(results: xr.Dataset, name: str) -> xr.DataArray:
+    """One of ``figure_names``, NaN wherever the trial did not succeed."""
+    return results[checked_name(results, name)].where(results.status == Status.OK)
 
 
 def summarize(results: Results, baseline: str | Mapping[str, Any] | None = None) -> xr.Dataset:

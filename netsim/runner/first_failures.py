@@ -2,7 +2,7 @@
 
 import attrs
 
-from netsim.results.records import Records, Status
+from netsim.results.records import Records, Status, cause_of
 
 _ALIKE_FAILURES = 10
 
@@ -37,4 +37,4 @@ class FirstFailures:
 
     @property
     def causes(self) -> list[str]:
-        return sorted(note.rpartition("\n")[2] for each in self._notes.values() for note in each)
+        return sorted(cause_of(note) for each in self._notes.values() for note in each)

@@ -1,8 +1,8 @@
 """Running a trial so that whatever happens becomes a record: figures, notes and a status."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from time import perf_counter
-from typing import Any
 
 import attrs
 
@@ -59,62 +59,69 @@ class Outcome:
 
 def run_trial(point: Point, learners: Sequence[Learner], run: int, rules: Rules) -> list[Outcome]:
     """Each learner's outcome. Its ``seconds`` are those of the simulation and its own."""
-    trial, shared = Trial(point, rules.seed, run), Outcome(figures={"seconds": 0.0})
+    trial = Trial(point, rules.seed, run)
 
-    def simulate(outcome: Outcome) -> None:
+    def simulate() -> None:
         trial.observe()
         trial.read(list(learners))
 
-    def learn(outcome: Outcome) -> None:
-        if not _skip(trial, learner, outcome):
+    def learn(learner: Learner, outcome: Outcome) -> None:
+        try:
             trial.learn(learner)
             if rules.keep_scores:
                 scores, decision = trial.scores[learner.name], trial.decisions[learner.name]
                 inputs = trial.observation.input_labels
                 outcome.kept = kept_from(scores, decision, trial.target(learner), inputs)
             outcome.figures |= trial.measures[learner.name]
-
-    _attempt(simulate, trial, shared, rules)
-    outcomes = [shared.branch() for _ in learners]
-    if shared.status == Status.OK:
-        for learner, outcome in zip(learners, outcomes, strict=True):
-            _attempt(learn, trial, outcome, rules)
+        finally:
             for made in (trial.scores, trial.decisions):  # They can take gigabytes.
                 made.pop(learner.name, None)
-    return outcomes
+
+    return _outcomes(trial, learners, rules, simulate, learn)
 
 
 def rehearse(point: Point, learners: Sequence[Learner], run: int, rules: Rules) -> list[Outcome]:
     """As ``run_trial``, but only as far as a drawn graph can show what is wrong or too large."""
-    trial, shared = Trial(point, rules.seed, run), Outcome(figures={"seconds": 0.0})
+    trial = Trial(point, rules.seed, run)
 
-    def size_up(outcome: Outcome) -> None:
+    def size_up(learner: Learner, outcome: Outcome) -> None:
+        outcome.figures["bytes"] = trial.observation.require_memory(learner.estimator.needs)
+        outcome.figures["nodes"] = len(trial.observation.labels)
+
+    return _outcomes(trial, learners, rules, trial.observe, size_up)
+
+
+def _outcomes(
+    trial: Trial,
+    learners: Sequence[Learner],
+    rules: Rules,
+    shared_step: Callable[[], None],
+    own_step: Callable[[Learner, Outcome], None],
+) -> list[Outcome]:
+    """Take the step that the learners share; if it succeeds, that of each one that can run."""
+
+    def take_or_skip(learner: Learner, outcome: Outcome) -> None:
         trial.at_work = learner.estimator
-        if not _skip(trial, learner, outcome):
-            outcome.figures["bytes"] = trial.observation.require_memory(learner.estimator.needs)
-            outcome.figures["nodes"] = len(trial.observation.labels)
+        if why := trial.observation.lacks(learner.estimator.needs):
+            outcome.status = Status.SKIPPED
+            outcome.notes.append(f"{learner.estimator.type_name} cannot run: {why}")
+        else:
+            own_step(learner, outcome)
 
-    _attempt(lambda _: trial.observe(), trial, shared, rules)
-    outcomes = []
-    for learner in learners:  # noqa: B007 (``size_up`` reads it)
-        outcomes.append(outcome := shared.branch())
-        if shared.status == Status.OK:
-            _attempt(size_up, trial, outcome, rules)
+    shared = Outcome(figures={"seconds": 0.0})
+    _attempt(shared_step, trial, shared, rules)
+    outcomes = [shared.branch() for _ in learners]
+    if shared.status == Status.OK:
+        for learner, outcome in zip(learners, outcomes, strict=True):
+            _attempt(partial(take_or_skip, learner, outcome), trial, outcome, rules)
     return outcomes
 
 
-def _skip(trial: Trial, learner: Learner, outcome: Outcome) -> bool:
-    if why := trial.observation.lacks(learner.estimator.needs):
-        outcome.status = Status.SKIPPED
-        outcome.notes.append(f"{learner.estimator.type_name} cannot run: {why}")
-    return bool(why)
-
-
-def _attempt(step: Callable[[Outcome], Any], trial: Trial, outcome: Outcome, rules: Rules) -> None:
+def _attempt(step: Callable[[], None], trial: Trial, outcome: Outcome, rules: Rules) -> None:
     start = perf_counter()
     with Recording(notes=outcome.notes) as recording:
         try:
-            step(outcome)
+            step()
         except (Exception, SystemExit) as error:
             if rules.debug:
                 raise

@@ -7,7 +7,7 @@ import numpy as np
 from netsim.errors import InputError
 from netsim.memory import require_memory
 from netsim.results.layout import point_name
-from netsim.results.records import Records, Status
+from netsim.results.records import Records, Status, cause_of
 from netsim.runner.batch import Piece
 from netsim.runner.dispatch import Dispatch
 from netsim.runner.outcomes import Rules, rehearse
@@ -28,7 +28,7 @@ def rehearse_points(
     refused: dict[str, set[int]] = {}
     for each in tried:
         if each.refused:
-            refused.setdefault(_cause(each), set()).add(each.point)
+            refused.setdefault(cause_of(each.notes[0]), set()).add(each.point)
     errors = [
         cause
         if len(where) == len(scenario.points)
@@ -38,7 +38,8 @@ def rehearse_points(
     for index, learner in enumerate(scenario.learners):
         skips = [each for each in tried if each.learner == index and each.status == Status.SKIPPED]
         if len(skips) == len(scenario.points):
-            errors.append(f"learners.{learner} can run at no point; {_cause(skips[-1])}")
+            cause = cause_of(skips[-1].notes[0])
+            errors.append(f"learners.{learner} can run at no point; {cause}")
     if errors:
         raise refusal(scenario.title, errors)
     if scenario.keep_scores:
@@ -47,10 +48,6 @@ def rehearse_points(
         except InputError as error:
             raise refusal(scenario.title, [str(error)]) from None
     return _largest(tried, "bytes")
-
-
-def _cause(records: Records) -> str:
-    return records.notes[0].rpartition("\n")[2]
 
 
 def _largest(tried: list[Records], figure: str) -> float:
