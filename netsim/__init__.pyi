@@ -1,3 +1,5 @@
+from .compiling import compiled as compiled
+from .errors import Declined as Declined
 from .errors import InputError as InputError
 from .errors import NetsimWarning as NetsimWarning
 from .errors import suggest as suggest

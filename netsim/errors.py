@@ -1,4 +1,4 @@
-"""The error and the warning that netsim and its components raise."""
+"""The errors and the warning that netsim and its components raise."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,13 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """What the user gave cannot be used. The message names the cause, and needs no traceback."""
+
+
+class Declined(InputError):
+    """A learner gives no answer, because the data contradict its assumptions.
+
+    In a study this is a finding and not a failure: the trial's status is ``declined``.
+    """
 
 
 class NetsimWarning(UserWarning):

@@ -9,7 +9,16 @@ from tests.studies import ROOT
 
 # A part of netsim may import only those before it, and the modules that stand alone.
 LAYERS = [
-    *("errors", "memory", "recording", "parameters", "fingerprints", "values", "interfaces"),
+    *(
+        "errors",
+        "compiling",
+        "memory",
+        "recording",
+        "parameters",
+        "fingerprints",
+        "values",
+        "interfaces",
+    ),
     *("registry", "readers", "measured", "scenario", "results", "runner", "plots", "inference"),
     *("testing", "cli", "__main__"),
 ]

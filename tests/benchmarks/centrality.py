@@ -10,7 +10,7 @@ from scipy.sparse.linalg import cg, eigsh, expm_multiply, spsolve
 
 from netsim import ArraySignal
 from netsim.recording import Recording
-from netsim_plugins.estimators.nodes.low_rank_sparse import split
+from netsim_plugins.estimators.nodes.boosting.low_rank_sparse import split
 from netsim_plugins.estimators.nodes.pca import Pca
 from netsim_plugins.graphs.core_periphery import CorePeriphery
 from netsim_plugins.policies.filter import Filter

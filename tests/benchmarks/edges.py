@@ -10,7 +10,7 @@ from statsmodels.tsa.api import VAR
 from netsim import Decision, EdgeScores, Graph, Truth
 from netsim_plugins.clusterers.kmeans import KMeans
 from netsim_plugins.estimators.edges.granger import Granger
-from netsim_plugins.estimators.edges.granger_test import GrangerTest
+from netsim_plugins.estimators.edges.granger_test.estimator import GrangerTest
 from netsim_plugins.estimators.edges.graphical_lasso import sparse_inverse
 from netsim_plugins.metrics.edge_recovery import EdgeRecovery
 from tests.benchmarks.harness import Comparison

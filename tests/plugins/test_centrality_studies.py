@@ -11,9 +11,9 @@ import pytest
 import netsim
 from netsim import Graph, InputError, Truth
 from netsim_plugins.clusterers.top import Top
-from netsim_plugins.estimators.nodes.adaptive_boosted import AdaptiveBoosted
-from netsim_plugins.estimators.nodes.blind_boosted import BlindBoosted
-from netsim_plugins.estimators.nodes.boosted import Boosted
+from netsim_plugins.estimators.nodes.boosting.adaptive_boosted import AdaptiveBoosted
+from netsim_plugins.estimators.nodes.boosting.blind_boosted import BlindBoosted
+from netsim_plugins.estimators.nodes.boosting.boosted import Boosted
 from netsim_plugins.estimators.nodes.pca import Pca
 from netsim_plugins.metrics.centrality_error import CentralityError
 from netsim_plugins.policies.filter import Filter

@@ -11,7 +11,7 @@ from sklearn.metrics import f1_score
 from netsim import NetsimWarning
 from netsim_plugins.clusterers.evidence import Evidence
 from netsim_plugins.clusterers.fdr import Fdr
-from netsim_plugins.estimators.edges.granger_test import GrangerTest
+from netsim_plugins.estimators.edges.granger_test.estimator import GrangerTest
 from tests.plugins.estimators.edge_series import (
     autoregressive,
     driven,

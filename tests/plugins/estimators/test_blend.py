@@ -6,7 +6,7 @@ import pytest
 import netsim
 from netsim import InputError, NetsimWarning
 from netsim_plugins.clusterers.gap_mixture import GapMixture
-from netsim_plugins.estimators.edges.blend import Blend
+from netsim_plugins.estimators.edges.blend.estimator import Blend
 from netsim_plugins.estimators.edges.granger import Granger
 from netsim_plugins.graphs.bollobas_riordan import BollobasRiordan
 from netsim_plugins.graphs.erdos_renyi import ErdosRenyi

@@ -8,13 +8,13 @@ import pytest
 
 from netsim import ArraySignal, Graph, InputError, NetsimWarning
 from netsim_plugins.centrality import eigenvector_centrality
-from netsim_plugins.estimators.nodes import adaptive_split
-from netsim_plugins.estimators.nodes.adaptive_boosted import AdaptiveBoosted
-from netsim_plugins.estimators.nodes.blind_boosted import BlindBoosted
-from netsim_plugins.estimators.nodes.boosted import Boosted
-from netsim_plugins.estimators.nodes.factors import blind_responses
+from netsim_plugins.estimators.nodes.boosting import adaptive_split
+from netsim_plugins.estimators.nodes.boosting.adaptive_boosted import AdaptiveBoosted
+from netsim_plugins.estimators.nodes.boosting.blind_boosted import BlindBoosted
+from netsim_plugins.estimators.nodes.boosting.boosted import Boosted
+from netsim_plugins.estimators.nodes.boosting.factors import blind_responses
+from netsim_plugins.estimators.nodes.boosting.input_regression import regress
 from netsim_plugins.estimators.nodes.pca import Pca
-from netsim_plugins.estimators.nodes.responses import regress
 from netsim_plugins.graphs.core_periphery import CorePeriphery
 from netsim_plugins.metrics.centrality_error import vector_error
 from netsim_plugins.policies.filter import Filter

@@ -7,9 +7,9 @@ from statsmodels.tsa.api import VAR
 
 from netsim import ArraySignal, InputError
 from netsim_plugins.clusterers.evidence import Evidence
-from netsim_plugins.estimators.edges.granger_test import GrangerTest
-from netsim_plugins.estimators.edges.lag_order import choose_order
-from netsim_plugins.estimators.edges.lagged_regression import LaggedSeries
+from netsim_plugins.estimators.edges.granger_test.estimator import GrangerTest
+from netsim_plugins.estimators.edges.granger_test.lag_order import choose_order
+from netsim_plugins.estimators.series.lagged_regression import LaggedSeries
 from tests.plugins.estimators.edge_series import (
     autoregressive,
     correlated_noise,

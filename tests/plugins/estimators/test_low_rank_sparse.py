@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from netsim import NetsimWarning
-from netsim_plugins.estimators.nodes.low_rank_sparse import shrink_singular_values, split
+from netsim_plugins.estimators.nodes.boosting.low_rank_sparse import shrink_singular_values, split
 
 
 def spiked(rows, columns):

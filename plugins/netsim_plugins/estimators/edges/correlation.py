@@ -4,7 +4,7 @@ import attrs
 from numpy.random import Generator
 
 from netsim import EdgeScores, Estimator, Needs, Observation
-from netsim_plugins.estimators.edges.lag_zero import correlation_scores, pairwise_correlations
+from netsim_plugins.estimators.series.lag_zero import correlation_scores, pairwise_correlations
 
 
 @attrs.frozen(kw_only=True)

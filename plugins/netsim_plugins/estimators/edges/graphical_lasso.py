@@ -17,8 +17,8 @@ from netsim import (
     parameter,
     record,
 )
-from netsim_plugins.estimators.edges.lag_zero import independent_samples, joint_correlations
 from netsim_plugins.estimators.edges.partial_correlation import partial_correlations
+from netsim_plugins.estimators.series.lag_zero import independent_samples, joint_correlations
 
 _LEAST_ALPHA = 1e-3
 _TOLERANCE = 1e-5

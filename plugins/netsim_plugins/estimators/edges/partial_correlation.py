@@ -5,8 +5,8 @@ import numpy as np
 from numpy.random import Generator
 
 from netsim import EdgeScores, Estimator, Floats, Needs, Observation
-from netsim_plugins.estimators.edges.lag_zero import correlation_scores, joint_correlations
 from netsim_plugins.estimators.precision import precision
+from netsim_plugins.estimators.series.lag_zero import correlation_scores, joint_correlations
 
 
 @attrs.frozen(kw_only=True)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from netsim import Estimator, Floats, Needs, NetsimWarning, NodeScores, Observation, parameter
-from netsim_plugins.estimators.nodes.factors import noise_edge
+from netsim_plugins.estimators.nodes.boosting.factors import noise_edge
 from netsim_plugins.estimators.nodes.node_scores import centre, node_scales, standardize_parameter
 from netsim_plugins.spectrum import DENSE, TIE, oriented, top_eigenpairs
 

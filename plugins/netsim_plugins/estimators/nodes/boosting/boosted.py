@@ -9,9 +9,9 @@ from attrs.validators import ge, gt, lt
 from numpy.random import Generator
 
 from netsim import Estimator, InputError, NetsimWarning, NodeScores, Observation, parameter
-from netsim_plugins.estimators.nodes.low_rank_sparse import split
+from netsim_plugins.estimators.nodes.boosting.input_regression import NEEDS_INPUTS, regress
+from netsim_plugins.estimators.nodes.boosting.low_rank_sparse import split
 from netsim_plugins.estimators.nodes.node_scores import node_scores, standardize_parameter
-from netsim_plugins.estimators.nodes.responses import NEEDS_INPUTS, regress
 from netsim_plugins.spectrum import top_singular_vector
 
 _NO_LOW_RANK = (

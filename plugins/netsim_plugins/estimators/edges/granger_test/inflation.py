@@ -8,7 +8,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from netsim import Floats
-from netsim_plugins.estimators.edges.lagged_regression import (
+from netsim_plugins.estimators.series.lagged_regression import (
     Autoregression,
     LaggedSeries,
     whole_windows,

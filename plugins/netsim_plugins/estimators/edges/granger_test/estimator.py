@@ -18,12 +18,15 @@ from netsim import (
     record,
     require_memory,
 )
-from netsim_plugins.estimators.edges.inflation import persistence_inflation, volatility_inflation
-from netsim_plugins.estimators.edges.lag_order import choose_order
-from netsim_plugins.estimators.edges.lagged_regression import LaggedSeries, whole_windows
-from netsim_plugins.estimators.edges.missing_cells import fill_cells
-from netsim_plugins.estimators.edges.standard_series import StandardSeries, standard_series
+from netsim_plugins.estimators.edges.granger_test.inflation import (
+    persistence_inflation,
+    volatility_inflation,
+)
+from netsim_plugins.estimators.edges.granger_test.lag_order import choose_order
 from netsim_plugins.estimators.precision import named, precision
+from netsim_plugins.estimators.series.lagged_regression import LaggedSeries, whole_windows
+from netsim_plugins.estimators.series.missing_cells import fill_cells
+from netsim_plugins.estimators.series.standard_series import StandardSeries, standard_series
 
 _MOST_LAGS = 5
 _SPARE_ROWS = 6  # The constant, and five residual degrees of freedom.

@@ -8,8 +8,11 @@ from attrs.validators import ge
 from numpy.random import Generator
 
 from netsim import Estimator, InputError, Needs, NodeScores, Observation, parameter, record
-from netsim_plugins.estimators.nodes.adaptive_split import adaptive_centrality, asymmetry_parameter
-from netsim_plugins.estimators.nodes.factors import blind_responses
+from netsim_plugins.estimators.nodes.boosting.adaptive_split import (
+    adaptive_centrality,
+    asymmetry_parameter,
+)
+from netsim_plugins.estimators.nodes.boosting.factors import blind_responses
 from netsim_plugins.estimators.nodes.node_scores import centre, node_scores, standardize_parameter
 
 _FEWEST_SAMPLES = 20

@@ -4,9 +4,12 @@ import attrs
 from numpy.random import Generator
 
 from netsim import Estimator, NodeScores, Observation
-from netsim_plugins.estimators.nodes.adaptive_split import adaptive_centrality, asymmetry_parameter
+from netsim_plugins.estimators.nodes.boosting.adaptive_split import (
+    adaptive_centrality,
+    asymmetry_parameter,
+)
+from netsim_plugins.estimators.nodes.boosting.input_regression import NEEDS_INPUTS, regress
 from netsim_plugins.estimators.nodes.node_scores import node_scores, standardize_parameter
-from netsim_plugins.estimators.nodes.responses import NEEDS_INPUTS, regress
 
 
 @attrs.frozen(kw_only=True)

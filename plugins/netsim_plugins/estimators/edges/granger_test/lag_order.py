@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from netsim import Floats
-from netsim_plugins.estimators.edges.lagged_regression import LaggedSeries
 from netsim_plugins.estimators.precision import UNEXPLAINED
+from netsim_plugins.estimators.series.lagged_regression import LaggedSeries
 
 
 def choose_order(series: LaggedSeries, most: int) -> int:

@@ -18,8 +18,8 @@ from netsim import (
     parameter,
     require_memory,
 )
-from netsim_plugins.estimators.edges.granger_bias import shrunk_bias
-from netsim_plugins.estimators.edges.lag_differences import lag_differences
+from netsim_plugins.estimators.edges.blend.granger_bias import shrunk_bias
+from netsim_plugins.estimators.edges.blend.lag_differences import lag_differences
 from netsim_plugins.estimators.precision import deviations, precision
 
 _FALSE_ALARMS = 1e-7  # So that a study of many thousand trials meets none.

@@ -8,8 +8,8 @@ import numpy as np
 from attrs.validators import ge, lt
 
 from netsim import Floats, NetsimWarning, parameter
-from netsim_plugins.estimators.nodes.low_rank_sparse import spectral_norm, split
-from netsim_plugins.estimators.nodes.reciprocity import reciprocal
+from netsim_plugins.estimators.nodes.boosting.low_rank_sparse import spectral_norm, split
+from netsim_plugins.estimators.nodes.boosting.reciprocity import reciprocal
 from netsim_plugins.spectrum import oriented, top_singular_vector
 
 # Responses whose second singular value is below this share of the first need no boosting.

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netsim import Floats
-from netsim_plugins.estimators.edges.lagged_regression import LaggedSeries
-from netsim_plugins.estimators.edges.standard_series import StandardSeries
+from netsim_plugins.estimators.series.lagged_regression import LaggedSeries
+from netsim_plugins.estimators.series.standard_series import StandardSeries
 
 _ROUNDS = 4
 

@@ -1,0 +1,1 @@
+"""The estimator ``blend``: Granger, less the bias that lag differences reveal."""

@@ -1,0 +1,1 @@
+"""The estimator ``granger_test``: a vector autoregression, with cautious tests."""

@@ -1,0 +1,1 @@
+"""The three boosted estimators of centrality, which split responses into two parts."""
