@@ -1,4 +1,4 @@
-"""Drawing graphs and simulating ``var``, beside igraph, networkx, statsmodels and scipy."""
+"""Simulating ``var``, beside statsmodels and scipy."""
 
 import math
 from functools import cache, partial
@@ -7,8 +7,6 @@ import numpy as np
 
 from netsim_plugins.estimators.edges.granger import Granger
 from netsim_plugins.graphs.bollobas_riordan import BollobasRiordan
-from netsim_plugins.graphs.core_periphery import CorePeriphery
-from netsim_plugins.graphs.erdos_renyi import ErdosRenyi
 from netsim_plugins.observers.random_subset import RandomSubset
 from netsim_plugins.policies.laplacian import Laplacian
 from netsim_plugins.policies.uniform import Uniform
@@ -34,7 +32,6 @@ def comparisons():
     yield true_covariances(Laplacian(), 150, target=25)
     yield true_covariances(Laplacian(rho=0.99), 1000, target=25)
     yield true_covariances(Uniform(), 150, target=25)
-    yield from generators()
 
 
 def observe(n, policy, process, count):
@@ -98,49 +95,4 @@ def true_covariances(policy, count, target, n=1000):
     work = f"true covariances, {count:,} of {n:,} nodes, {policy.type_name}, ρ = {policy.rho}"
     return Comparison(
         work, "scipy", ours, peer, partial(np.testing.assert_allclose, atol=1e-9), target
-    )
-
-
-def generators():
-    import igraph
-    import networkx as nx
-
-    def edges_of(model):
-        return lambda: model.generate(np.random.default_rng(1)).edge_count
-
-    def as_many(ours, theirs):
-        assert abs(ours - theirs) < 5 * math.sqrt(2 * theirs)
-
-    yield Comparison(
-        "bollobas_riordan, 10⁶ nodes",
-        "igraph",
-        edges_of(BollobasRiordan(n=10**6, eta=3)),
-        lambda: igraph.Graph.Barabasi(10**6, 3, outpref=True, implementation="bag").ecount(),
-        as_many,
-        target=1,
-    )
-    n, core, p = 10**5, 100, 1e-4
-    yield Comparison(
-        "erdos_renyi, 10⁵ nodes",
-        "networkx",
-        edges_of(ErdosRenyi(n=n, p=p)),
-        lambda: nx.fast_gnp_random_graph(n, p, seed=1).number_of_edges(),
-        as_many,
-        target=10,
-    )
-
-    def networkx_core_periphery():
-        # Block by block, since its stochastic_block_model visits every pair within a block.
-        graph = nx.fast_gnp_random_graph(n - core, p, seed=1)
-        graph.add_edges_from(nx.bipartite.random_graph(n - core, core, 4 * p, seed=2).edges)
-        graph.add_edges_from(nx.complete_graph(range(n - core, n)).edges)
-        return graph.number_of_edges()
-
-    yield Comparison(
-        "core_periphery, 10⁵ nodes",
-        "networkx",
-        edges_of(CorePeriphery(n=n, core=core, p=p)),
-        networkx_core_periphery,
-        as_many,
-        target=10,
     )

@@ -6,6 +6,7 @@ from attrs.validators import ge
 from numpy.random import Generator
 
 from netsim import Graph, GraphModel, Indices, parameter
+from netsim_plugins.graphs.connected import connected_parameter, first_fit
 from netsim_plugins.graphs.size import require_room
 
 
@@ -23,8 +24,12 @@ class BollobasRiordan(GraphModel):
 
     n: int = parameter(100, "Number of nodes.", ge(2))
     eta: int = parameter(3, "Edges that each new node adds.", ge(1))
+    connected: bool = connected_parameter()
 
     def generate(self, rng: Generator) -> Graph:
+        return first_fit(lambda: self._draw(rng), self.connected, "raise eta")
+
+    def _draw(self, rng: Generator) -> Graph:
         require_room(self.n, self.n * self.eta)
         edges = np.arange(self.n * self.eta)
         return Graph.from_edges(self.n, edges // self.eta, attach(edges, rng) // self.eta)

@@ -6,7 +6,10 @@ from attrs.validators import ge, le
 from numpy.random import Generator
 
 from netsim import Graph, GraphModel, InputError, parameter
-from netsim_plugins.graphs.pairs import block_edges
+from netsim_plugins.graphs.connected import connected_parameter, first_fit
+from netsim_plugins.graphs.pairs import block_edges, require_joinable
+
+_REMEDY = "raise p or p_mixed"
 
 
 @attrs.frozen(kw_only=True)
@@ -26,16 +29,24 @@ class CorePeriphery(GraphModel):
     p_mixed: float | None = parameter(
         None, "Probability of an edge between the two; min(4p, 1) if left out.", ge(0), le(1)
     )
+    connected: bool = connected_parameter()
 
     def __attrs_post_init__(self) -> None:
         if self.core >= self.n:
             raise InputError(f"core must be below n, which is {self.n}, got {self.core}")
+        if self.connected:
+            require_joinable(self._chances, _REMEDY)
+
+    @property
+    def _chances(self) -> list[list[float]]:
+        mixed = min(4 * self.p, 1) if self.p_mixed is None else self.p_mixed
+        return [[self.p_core, mixed], [mixed, self.p]]
 
     def generate(self, rng: Generator) -> Graph:
-        mixed = min(4 * self.p, 1) if self.p_mixed is None else self.p_mixed
-        sources, targets = block_edges(
-            [self.core, self.n - self.core], [[self.p_core, mixed], [mixed, self.p]], rng
-        )
+        return first_fit(lambda: self._draw(rng), self.connected, _REMEDY)
+
+    def _draw(self, rng: Generator) -> Graph:
+        sources, targets = block_edges([self.core, self.n - self.core], self._chances, rng)
         position = rng.permutation(self.n)
         core = np.zeros(self.n, bool)
         core[position[: self.core]] = True

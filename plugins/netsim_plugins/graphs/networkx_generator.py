@@ -10,10 +10,20 @@ import attrs
 from numpy.random import Generator
 
 from netsim import Graph, GraphModel, InputError, parameter, suggest
+from netsim_plugins.graphs.connected import connected_parameter, count_parts, first_fit
 
 _NOT_THE_USERS = {
     "seed": "the scenario's seed decides it",
     "create_using": "for a directed graph, set directed = true beside name",
+}
+_ALWAYS_DIRECTED = {
+    "directed_joint_degree_graph",
+    "navigable_small_world_graph",
+    "prefix_tree",
+    "prefix_tree_recursive",
+    "random_k_out_graph",
+    "scale_free_graph",
+    "triad_graph",
 }
 
 
@@ -32,7 +42,8 @@ class NetworkxGenerator(GraphModel):
     name: str = parameter(..., "The generator's name in networkx.")
     args: dict[str, Any] = parameter(attrs.Factory(dict), "Its arguments, by name.")
     weighted: bool = parameter(False, "Keep the edge attribute weight.")
-    directed: bool = parameter(False, "Ask for a directed graph, where the generator has a choice.")
+    directed: bool = parameter(False, "Ask for a directed graph. Some generators always give one.")
+    connected: bool = connected_parameter()
 
     def __attrs_post_init__(self) -> None:
         if self.name not in generators():
@@ -43,17 +54,26 @@ class NetworkxGenerator(GraphModel):
         required = (key for key, each in accepted.items() if each.default is each.empty)
         if missing := [key for key in required if key not in self.args]:
             raise InputError(f"{self.name} needs {', '.join(missing)} in args")
-        if self.directed and not {"directed", "create_using"} & accepted.keys():
+        has_choice = {"directed", "create_using"} & accepted.keys()
+        if self.directed and not has_choice and self.name not in _ALWAYS_DIRECTED:
             raise InputError(f"{self.name} has no choice of direction; leave directed out")
 
     def generate(self, rng: Generator) -> Graph:
+        if "seed" in _parameters(self.name):
+            return first_fit(lambda: self._draw(rng), self.connected, "ask args for more edges")
+        graph = self._draw(rng)
+        if self.connected and (parts := count_parts(graph.adjacency)) > 1:
+            raise InputError(f"connected is true, but {self.name} always has {parts} parts")
+        return graph
+
+    def _draw(self, rng: Generator) -> Graph:
         import networkx as nx
 
         accepted = _parameters(self.name)
         named = {key: _whole(value) for key, value in self.args.items()}
         if "seed" in accepted:
             named["seed"] = int(rng.integers(2**32))
-        if self.directed:
+        if self.directed and self.name not in _ALWAYS_DIRECTED:
             named |= {"directed": True} if "directed" in accepted else {"create_using": nx.DiGraph}
         starred = [key for key, each in accepted.items() if each.kind is each.VAR_POSITIONAL]
         try:

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from netsim import Indices
+from netsim import Indices, InputError
+from netsim_plugins.graphs.connected import count_parts
 from netsim_plugins.graphs.size import require_room
 
 
@@ -26,6 +27,15 @@ def block_edges(
         edges += [pair[::-1] for pair in _lower_triangle(sizes, chances.T, rng)]
     sources, targets = zip(*edges, strict=True)
     return np.concatenate(sources), np.concatenate(targets)
+
+
+def require_joinable(probabilities: ArrayLike, remedy: str) -> None:
+    """Raise ``InputError`` if no draw with these probabilities can be connected."""
+    possible = np.asarray(probabilities) > 0
+    if not possible.any() or count_parts(possible) > 1:
+        raise InputError(
+            f"connected is true, but a probability of 0 keeps some nodes apart; {remedy}"
+        )
 
 
 def _lower_triangle(

@@ -44,6 +44,24 @@ def test_every_form_of_signature_can_be_called(name, settings, edges):
     assert draw(name, **settings).edge_count == edges
 
 
+@pytest.mark.parametrize(
+    ("name", "args"),
+    [
+        ("scale_free_graph", {"n": 20}),
+        ("gn_graph", {"n": 20}),
+        ("random_k_out_graph", {"n": 20, "k": 2, "alpha": 1}),
+        ("navigable_small_world_graph", {"n": 4}),
+        ("triad_graph", {"triad_name": "030T"}),
+        ("directed_havel_hakimi_graph", {"in_deg_sequence": [0, 1], "out_deg_sequence": [1, 0]}),
+    ],
+)
+def test_a_generator_that_is_always_directed_may_be_asked_to_be(name, args):
+    asked, unasked = draw(name, args=args, directed=True), draw(name, args=args)
+    assert asked.directed
+    assert (asked.adjacency != asked.adjacency.T).nnz
+    assert not (asked.adjacency != unasked.adjacency).nnz
+
+
 def test_only_generators_can_be_named():
     assert len(generators()) > 100
     assert all("generators" in function.__module__ for function in generators().values())
