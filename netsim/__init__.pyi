@@ -1,4 +1,9 @@
 from .compiling import compiled as compiled
+from .dynamics.coupling import Coupling as Coupling
+from .dynamics.equations import Chain as Chain
+from .dynamics.equations import Flow as Flow
+from .dynamics.innovations import Innovations as Innovations
+from .dynamics.system import DynamicalSystem as DynamicalSystem
 from .errors import Declined as Declined
 from .errors import InputError as InputError
 from .errors import NetsimWarning as NetsimWarning
@@ -18,6 +23,7 @@ from .interfaces import Metric as Metric
 from .interfaces import Observer as Observer
 from .interfaces import SignalProcess as SignalProcess
 from .interfaces import Variable as Variable
+from .logbook import record as record
 from .memory import require_memory as require_memory
 from .parameters import parameter as parameter
 from .parameters import whole_or_inf as whole_or_inf
@@ -25,9 +31,9 @@ from .plots.curves import plot_curves as plot_curves
 from .plots.network import plot_network as plot_network
 from .plots.scores import plot_scores as plot_scores
 from .plots.trial import plot_trial as plot_trial
+from .preparation.prepare import prepare as prepare
 from .readers.graphs.read import read_graph as read_graph
 from .readers.series.read import read_series as read_series
-from .recording import record as record
 from .registry.hooks import hookimpl as hookimpl
 from .results.crossing import crossing as crossing
 from .results.summary import summarize as summarize
@@ -35,12 +41,13 @@ from .runner.replay import replay as replay
 from .runner.study import Interrupted as Interrupted
 from .runner.study import run as run
 from .runner.trial import Trial as Trial
+from .training import train as train
 from .values.array_signal import ArraySignal as ArraySignal
 from .values.arrays import Floats as Floats
 from .values.arrays import Indices as Indices
 from .values.decision import Decision as Decision
 from .values.graph import Graph as Graph
-from .values.needs import Needs as Needs
+from .values.observation import Needs as Needs
 from .values.observation import Observation as Observation
 from .values.operator import Operator as Operator
 from .values.scores import EdgeScores as EdgeScores

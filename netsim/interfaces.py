@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import attrs
 
-from netsim.values.needs import Needs
-
 if TYPE_CHECKING:
     import networkx as nx
     from numpy.random import Generator
@@ -17,7 +15,7 @@ if TYPE_CHECKING:
 
     from netsim.values.decision import Decision
     from netsim.values.graph import Graph
-    from netsim.values.observation import Observation
+    from netsim.values.observation import Needs, Observation
     from netsim.values.operator import Operator
     from netsim.values.scores import Scores
     from netsim.values.signal import Signal
@@ -29,6 +27,8 @@ class Component:
 
     kind: ClassVar[str]
     type_name: ClassVar[str]
+    numerics: ClassVar[int] = 1
+    """Raised whenever a seed's numbers change. It stands for the code of a built-in."""
 
 
 class GraphModel(Component, ABC):
@@ -88,6 +88,8 @@ class Estimator(Component, ABC):
     @property
     def needs(self) -> Needs:
         """What ``estimate`` asks of an observation. A class attribute will do."""
+        from netsim.values.observation import Needs
+
         return Needs()
 
     @abstractmethod

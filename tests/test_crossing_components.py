@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from netsim.interfaces import misfit
-from netsim.recording import trial_conditions
+from netsim.logbook import trial_conditions
 from netsim.registry.catalogue import Catalogue
 from netsim.results.layout import layout_of
 from netsim.results.records import Status

@@ -6,17 +6,17 @@ import pandas as pd
 from netsim.readers.notes import counted, note, when
 from netsim.values.arrays import Indices
 
-# A long gap, or the seam between two recordings, becomes this many empty rows: more than any lag.
+# A long gap becomes this many empty rows: more than any lag.
 WIDEST_GAP = 30
 # Markets close for a week or so at most, and on under a tenth of their weekdays.
 _LONGEST_HOLIDAY = 6
 _HOLIDAY_SHARE = 0.1
 
 
-def grid_rows(index: pd.Index, name: str) -> Indices:
-    """The row of each time on an even grid, which has a row for each skipped time too."""
+def grid_rows(index: pd.Index, name: str) -> tuple[Indices, Indices]:
+    """The place of each row on a grid with a row for each skipped time; and of each first row."""
     times = index.get_level_values(-1)
-    steps = np.full(len(index) - 1, WIDEST_GAP + 1)
+    steps = np.ones(len(index) - 1, int)
     within = np.ones(len(steps), bool)
     if index.nlevels > 1:
         within = np.diff(pd.factorize(index.get_level_values(0))[0]) == 0
@@ -27,7 +27,8 @@ def grid_rows(index: pd.Index, name: str) -> Indices:
             f"{name} skips {counted(int((steps[gaps] - 1).sum()), 'row')}, the first after "
             f"{when(times[gaps.argmax()])}; no lag is taken across a skipped row"
         )
-    return np.concatenate([[0], np.minimum(steps, WIDEST_GAP + 1).cumsum()])
+    grid = np.concatenate([[0], np.minimum(steps, WIDEST_GAP + 1).cumsum()])
+    return grid, grid[np.r_[True, ~within]]
 
 
 def in_months(times: pd.DatetimeIndex) -> bool:

@@ -7,9 +7,9 @@ from typing import Literal
 import attrs
 
 from netsim.interfaces import Component
+from netsim.logbook import record
 from netsim.parameters import parameter
 from netsim.readers.once import Once
-from netsim.recording import record
 from netsim.values.graph import Graph
 from netsim.values.signal import Signal
 
@@ -35,6 +35,9 @@ class MeasuredData(Component):
     transform: Literal["none", "diff", "log-return"] | None = parameter(
         None, "Use the series' changes, or those of their logarithms. Unset refuses random walks."
     )
+    prepare: bool = parameter(
+        True, "Take out trends, level shifts and cycles, and difference what wanders, where found."
+    )
     columns: tuple[str | int, ...] = parameter((), "Use only these columns; * matches any text.")
     exclude: tuple[str | int, ...] = parameter((), "Leave out these columns, of series or inputs.")
     start: str | int | None = parameter(None, "First date, or row number, to use.")
@@ -44,14 +47,23 @@ class MeasuredData(Component):
     def load(self) -> tuple[Signal, Graph | None]:
         """The signal, and the true graph on its nodes if there is one.
 
-        The work is done once. Every call gives its warnings and figures, so each trial has them.
+        The work is done once. Every call gives its warnings and numbers, so each trial has them.
         """
-        from netsim.measured.preparation import prepare
-
-        signal, truth, figures = self._once(lambda: prepare(self))
-        for name, value in figures.items():
+        signal, truth, recorded = self._once(self._read)
+        for name, value in recorded.items():
             record(name, value)
         return signal, truth
+
+    def _read(self) -> tuple[Signal, Graph | None, dict[str, float]]:
+        from netsim.measured.loading import load
+        from netsim.measured.preparation import prepared_signal
+        from netsim.measured.truth import true_graph
+
+        loaded = load(self)
+        signal, recorded = prepared_signal(loaded, self.transform, self.prepare)
+        if self.truth is None:
+            return signal, None, recorded
+        return signal, true_graph(self.truth, loaded.columns, list(signal.labels)), recorded
 
     @cached_property
     def _once(self) -> Once:

@@ -15,7 +15,7 @@ import cloudpickle
 import numpy as np
 
 from netsim.fingerprints.content import file_digest
-from netsim.recording import trial_conditions
+from netsim.logbook import trial_conditions
 from netsim.results.records import Records
 from netsim.runner.outcomes import Outcome, Rules
 from netsim.scenario.model import Learner, Point

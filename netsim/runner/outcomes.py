@@ -7,7 +7,7 @@ from time import perf_counter
 import attrs
 
 from netsim.errors import InputError
-from netsim.recording import Recording
+from netsim.logbook import Logbook
 from netsim.registry.discovery import BUILT_IN
 from netsim.results.kept import Kept, kept_from
 from netsim.results.layout import Layout
@@ -119,7 +119,7 @@ def _outcomes(
 
 def _attempt(step: Callable[[], None], trial: Trial, outcome: Outcome, rules: Rules) -> None:
     start = perf_counter()
-    with Recording(notes=outcome.notes) as recording:
+    with Logbook(notes=outcome.notes) as logbook:
         try:
             step()
         except (Exception, SystemExit) as error:
@@ -127,7 +127,7 @@ def _attempt(step: Callable[[], None], trial: Trial, outcome: Outcome, rules: Ru
                 raise
             outcome.status, outcome.refused = Status.FAILED, isinstance(error, InputError)
             outcome.notes.append(_blame(trial, error, rules))
-    for name, value in recording.figures.items():
+    for name, value in logbook.recorded.items():
         outcome.figures[f"recorded_{name}" if name in rules.taken_names else name] = value
     outcome.figures["seconds"] += perf_counter() - start
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from netsim.errors import InputError, NetsimWarning, suggest
-from netsim.recording import trial_conditions
+from netsim.logbook import trial_conditions
 from netsim.results.output import current_results
 from netsim.results.records import Status
 from netsim.runner.rebuilding import Rebuilder

@@ -12,8 +12,7 @@ from netsim.values.array_signal import ArraySignal
 from netsim.values.arrays import Indices
 from netsim.values.decision import Decision
 from netsim.values.graph import Graph
-from netsim.values.needs import Needs
-from netsim.values.observation import Observation
+from netsim.values.observation import Needs, Observation
 from netsim.values.operator import Operator
 from netsim.values.scores import EdgeScores, NodeScores, Scores
 from netsim.values.signal import Probe
@@ -92,7 +91,7 @@ class Watched(Observation):
 
     @property
     def series_read(self) -> bool:
-        return "_series" in vars(self)
+        return "_stacked" in vars(self)
 
     @property
     def inputs_read(self) -> bool:

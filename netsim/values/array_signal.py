@@ -1,6 +1,6 @@
 """A signal that is held whole in memory, as measured series are."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from netsim.errors import InputError
 from netsim.values.arrays import Floats, Indices, Labels
+from netsim.values.covariance import centred, pairwise_covariances, require_pairs
 from netsim.values.signal import InputMoments, Probe, Signal
 
 _BLOCK_ROWS = 4096
@@ -17,8 +18,15 @@ class ArraySignal(Signal):
     """A ``time × nodes`` array, with known ``time × inputs`` if there are any.
 
     NaN is a missing value. Each moment then rests on the rows where both its factors are present,
-    and a row with no value keeps its neighbours apart but doesn't count as a sample.
+    and a row with no value keeps its neighbours apart but doesn't count as a sample. Several
+    recordings are stacked, and ``lengths`` gives the rows of each.
+
+    >>> signal = netsim.ArraySignal(np.ones((5, 2)), labels=["a", "b"], lengths=[3, 2])
+    >>> [each.shape for each in signal.probe([0, 1]).recordings()]
+    [(3, 2), (2, 2)]
     """
+
+    applies_noise = True
 
     def __init__(
         self,
@@ -27,9 +35,18 @@ class ArraySignal(Signal):
         labels: ArrayLike | None = None,
         inputs: ArrayLike | None = None,
         input_labels: ArrayLike | None = None,
+        lengths: Sequence[int] | None = None,
+        prepared: bool = False,
     ) -> None:
         self._values = np.asarray(values, float)
         self._labels = _labels_of(self._values, labels)
+        self.unlabelled = labels is None
+        self._prepared = prepared
+        if lengths is not None and (min(lengths) < 1 or sum(lengths) != len(self._values)):
+            raise InputError(f"the recordings' lengths must add up to {len(self._values):,} rows")
+        self._lengths = (
+            tuple(map(int, lengths)) if lengths is not None and len(lengths) > 1 else None
+        )
         self._inputs = None if inputs is None else np.asarray(inputs, float)
         self._input_labels = (
             None if self._inputs is None else _labels_of(self._inputs, input_labels)
@@ -42,6 +59,14 @@ class ArraySignal(Signal):
     @property
     def samples(self) -> float:
         return len(self._values) - self._empty_rows
+
+    @property
+    def lengths(self) -> tuple[int, ...] | None:
+        return self._lengths
+
+    @property
+    def prepared(self) -> bool:
+        return self._prepared
 
     @property
     def input_labels(self) -> Labels | None:
@@ -61,16 +86,8 @@ class ArraySignal(Signal):
     def covariances(self, probe: Probe, lag: int) -> list[Floats]:
         if not self.has_gaps(probe.nodes):
             return super().covariances(probe, lag)
-        labels = self._labels[probe.nodes]
-        values, present = _centred(np.concatenate(list(probe.blocks())))
-        covariances = []
-        for j in range(lag + 1):
-            late, early = slice(j, None), slice(max(len(values) - j, 0))
-            pairs = present[late].T @ present[early]
-            _require_pairs(pairs, labels, labels, f" at lag {j}" if j else "")
-            # Whole series divide by T at every lag, not by their T − j pairs.
-            covariances.append(values[late].T @ values[early] / (pairs.astype(float) + j))
-        return covariances
+        values = np.concatenate(list(probe.blocks()))
+        return pairwise_covariances(values, lag, self._lengths, self._labels[probe.nodes])
 
     def input_moments(self, probe: Probe) -> InputMoments:
         if self._inputs is None or self._input_labels is None:
@@ -80,10 +97,10 @@ class ArraySignal(Signal):
             return super().input_moments(probe)
         series = np.concatenate(list(probe.blocks()))
         rows = known & ~np.isnan(series).all(axis=1)
-        values, present = _centred(series[rows])
-        inputs, _ = _centred(self._inputs[rows])
+        values, present = centred(series[rows])
+        inputs, _ = centred(self._inputs[rows])
         counts = present.sum(axis=0, dtype=float)[:, None]
-        _require_pairs(counts, self._labels[probe.nodes], self._input_labels, "")
+        require_pairs(counts, self._labels[probe.nodes], self._input_labels, "")
         return InputMoments(
             np.einsum("tk,tk->k", values, values) / counts[:, 0],
             values.T @ inputs / counts,
@@ -100,25 +117,13 @@ class ArraySignal(Signal):
         return int(np.isnan(self._values).all(axis=1).sum()) if self._gapped.all() else 0
 
 
-def _centred(values: Floats) -> tuple[Floats, Floats]:
-    """Deviations from each column's mean, which add nothing where missing; and 1 where present."""
-    present = ~np.isnan(values)
-    mean = values.sum(axis=0, where=present) / np.maximum(present.sum(axis=0), 1)
-    deviations = np.subtract(values, mean, out=np.zeros(values.shape), where=present)
-    return deviations, present.astype(np.float32 if len(values) < 2**24 else float)
-
-
-def _require_pairs(pairs: Floats, rows: Labels, columns: Labels, when: str) -> None:
-    if pairs.min() < 2:
-        row, column = np.unravel_index(pairs.argmin(), pairs.shape)
-        raise InputError(
-            f"{str(rows[row])!r} and {str(columns[column])!r} have under two rows in common{when}; "
-            "exclude the series with the longest gaps"
-        )
-
-
 def _labels_of(values: Floats, labels: ArrayLike | None) -> Labels:
-    return np.arange(values.shape[1]) if labels is None else np.asarray(labels)
+    if values.ndim != 2:
+        raise InputError(f"a signal is an array of time × nodes, got the shape {values.shape}")
+    named = np.arange(values.shape[1]) if labels is None else np.asarray(labels)
+    if named.shape != values.shape[1:]:
+        raise InputError(f"there are {named.size:,} labels for {values.shape[1]:,} columns")
+    return named
 
 
 def _in_blocks(values: Floats) -> Iterator[Floats]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import attrs
 import numpy as np
@@ -23,7 +23,11 @@ NO_INPUTS = "this signal has no known inputs"
 
 
 class InputMoments(NamedTuple):
-    """What a regression of the probed nodes ``y`` on the inputs ``z`` needs, from the same rows."""
+    """What a regression of the probed nodes ``y`` on the inputs ``z`` needs, from the same rows.
+
+    >>> netsim.InputMoments(np.ones(3), np.zeros((3, 2)), np.eye(2)).cross.shape
+    (3, 2)
+    """
 
     variances: Floats
     """Of each node."""
@@ -37,8 +41,19 @@ class Signal(ABC):
     """Values on the nodes over time, the same each time that they are read.
 
     A subclass gives ``labels``, ``samples`` and ``blocks``. It may override ``covariances`` and
-    ``input_moments`` with faster ways.
+    ``input_moments`` with faster ways. netsim adds an observer's measurement noise to what those
+    give, unless the class sets ``applies_noise`` to say that they include ``probe.noise``.
+
+    >>> class Ramp(netsim.Signal):
+    ...     labels, samples = np.array(["a", "b"]), 4
+    ...
+    ...     def blocks(self, nodes):
+    ...         yield np.arange(8.0).reshape(4, 2)[:, nodes]
+    >>> Ramp().probe([1, 0]).series()[0]
+    array([1., 0.])
     """
+
+    applies_noise: ClassVar[bool] = False
 
     @property
     @abstractmethod
@@ -49,6 +64,16 @@ class Signal(ABC):
     @abstractmethod
     def samples(self) -> float:
         """The number of time steps; ``inf`` if the covariances are the true ones."""
+
+    @property
+    def lengths(self) -> tuple[int, ...] | None:
+        """The rows of each recording, if there are several. ``blocks`` runs through them all."""
+        return None
+
+    @property
+    def prepared(self) -> bool:
+        """Whether it is settled what to take out of the series, so that no estimator should."""
+        return False
 
     @property
     def input_labels(self) -> Labels | None:
@@ -80,7 +105,7 @@ class Signal(ABC):
 
     def covariances(self, probe: Probe, lag: int) -> list[Floats]:
         """``R_0 … R_lag`` of what ``probe`` measures. None of them may depend on ``lag``."""
-        return streamed_covariances(probe.blocks(), lag)
+        return streamed_covariances(probe.blocks(), lag, self.lengths)
 
     def input_moments(self, probe: Probe) -> InputMoments:
         """The second moments between what ``probe`` measures and the inputs."""
@@ -113,7 +138,14 @@ class Signal(ABC):
 
 @attrs.define(eq=False)
 class Probe:
-    """Some nodes of a signal, seen through measurement noise of standard deviation ``noise``."""
+    """Some nodes of a signal, seen through measurement noise of standard deviation ``noise``.
+
+    It is what a ``Signal``'s ``covariances`` and ``input_moments`` are asked about.
+
+    >>> probe = netsim.Probe(netsim.ArraySignal(np.eye(3)), np.array([0, 2]))
+    >>> next(probe.blocks()).shape
+    (3, 2)
+    """
 
     signal: Signal
     nodes: Indices
@@ -137,3 +169,49 @@ class Probe:
         series = np.concatenate(blocks, dtype=float)
         self._kept = blocks
         return series
+
+    def covariances(self, lag: int) -> list[Floats]:
+        """``R_0 … R_lag``, noise included."""
+        if not self.noise or self.signal.applies_noise:
+            return self.signal.covariances(self, lag)
+        if not self.signal.why_no_series:
+            return Signal.covariances(self.signal, self, lag)
+        quiet = self.signal.covariances(Probe(self.signal, self.nodes), lag)
+        noisy = [np.array(each, float) for each in quiet]
+        noisy[0][np.diag_indices(len(self.nodes))] += self.noise**2
+        if math.isfinite(self.signal.samples):
+            for each, error in zip(noisy, self._sampling_errors(quiet), strict=False):
+                each += error
+        return noisy
+
+    def input_moments(self) -> InputMoments:
+        """The second moments with the known inputs, noise included."""
+        if not self.noise or self.signal.applies_noise:
+            return self.signal.input_moments(self)
+        if not self.signal.why_no_series:
+            return Signal.input_moments(self.signal, self)
+        variances, cross, inputs = self.signal.input_moments(Probe(self.signal, self.nodes))
+        error = self._against_noise(inputs, np.random.default_rng([self.seed, 1])).T
+        return InputMoments(variances + self.noise**2, cross + error, inputs)
+
+    def _sampling_errors(self, quiet: list[Floats]) -> Iterator[Floats]:
+        """What a finite record of the noise ``e`` adds to ``R_0``, ``R_1`` and so on, by chance.
+
+        The means of ``y_t e_{t−j}ᵀ`` are Gaussian, and follow one another over ``j`` as ``y`` does
+        over time. That is drawn as a first-order autoregression, forwards and backwards.
+        """
+        rng = np.random.default_rng(self.seed)
+        r0 = quiet[0] + self.noise**2 / 2 * np.eye(len(self.nodes))  # Half of e eᵀ goes each way.
+        ahead = behind = self._against_noise(r0, rng)
+        yield ahead + ahead.T
+        forwards, backwards = (each @ np.linalg.pinv(r0) for each in (quiet[1], quiet[1].T))
+        while True:
+            ahead = forwards @ ahead + self._against_noise(r0 - forwards @ quiet[1].T, rng)
+            behind = backwards @ behind + self._against_noise(r0 - backwards @ quiet[1], rng)
+            yield ahead + behind.T
+
+    def _against_noise(self, covariance: Floats, rng: Generator) -> Floats:
+        """A draw of the mean of ``x eᵀ``, for an ``x`` of this covariance and the noise ``e``."""
+        values, vectors = np.linalg.eigh(covariance)
+        spread = self.noise * np.sqrt(values.clip(0) / self.signal.samples)
+        return (vectors * spread) @ rng.standard_normal((len(values), len(self.nodes)))

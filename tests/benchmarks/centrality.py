@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse.linalg import cg, eigsh, expm_multiply, spsolve
 
 from netsim import ArraySignal
-from netsim.recording import Recording
+from netsim.logbook import Logbook
 from netsim_plugins.estimators.nodes.boosting.low_rank_sparse import split
 from netsim_plugins.estimators.nodes.pca import Pca
 from netsim_plugins.graphs.core_periphery import CorePeriphery
@@ -123,9 +123,9 @@ def _filter(response, nodes):
     adjacency, sources = graph.adjacency, source_matrix(graph, 30, "mixed", rng)
 
     def ours():
-        with Recording() as recording:  # A new Graph, so that no eigenvalue is remembered.
+        with Logbook() as logbook:  # A new Graph, so that no eigenvalue is remembered.
             operator = Filter(response=response, alpha=alpha).combine(attrs.evolve(graph), rng)
-        return recording.figures["low_pass_ratio"], operator @ sources
+        return logbook.recorded["low_pass_ratio"], operator @ sources
 
     def peer():
         second, first = eigsh(adjacency, 2, which="LA", tol=1e-4, return_eigenvectors=False)

@@ -10,10 +10,10 @@ import statsmodels.api as sm
 from pandas.tseries.holiday import USFederalHolidayCalendar
 
 from netsim import InputError
+from netsim.logbook import Logbook
 from netsim.measured.calendar import WIDEST_GAP
 from netsim.measured.chance import explained
 from netsim.measured.data import MeasuredData
-from netsim.recording import Recording
 
 RETURNS = "_returns30007000_header.csv"
 
@@ -166,9 +166,9 @@ def test_each_call_gives_the_notes_and_figures_of_one_preparation():
     data = MeasuredData(series=noise(range(99)), inputs=(noise(range(99), "z", 3),))
     signals = []
     for _ in range(2):
-        with pytest.warns(UserWarning, match="no better than chance"), Recording() as trial:
+        with pytest.warns(UserWarning, match="no better than chance"), Logbook() as trial:
             signals.append(data.load()[0])
-        assert trial.figures["chance_p_value"] > 0.05
+        assert trial.recorded["chance_p_value"] > 0.05
     assert signals[0] is signals[1]
 
 

@@ -35,3 +35,13 @@ def test_a_covariance_does_not_depend_on_the_largest_lag():
 def test_no_samples_is_an_error():
     with pytest.raises(InputError, match="no samples"):
         streamed_covariances([SERIES[:0]], 0)
+
+
+@given(st.sets(st.integers(1, 39), max_size=5), st.lists(st.integers(0, 40)), st.integers(0, 4))
+def test_no_pair_spans_two_recordings(seams, cuts, lag):
+    recordings = np.split(SERIES - SERIES.mean(axis=0), sorted(seams))
+    lengths = [len(each) for each in recordings]
+    found = streamed_covariances(np.split(SERIES, sorted(cuts)), lag, lengths)
+    pairs = [(each[t], each[t - lag]) for each in recordings for t in range(lag, len(each))]
+    expected = sum(np.outer(*pair) for pair in pairs) / (len(pairs) + lag)
+    np.testing.assert_allclose(found[lag], expected, atol=1e-12)

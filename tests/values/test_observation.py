@@ -69,3 +69,81 @@ def test_scores_are_flat_and_keep_their_direction():
     symmetric = netsim.EdgeScores(matrix + matrix.T, labels=list("abc"), symmetric=True)
     assert symmetric.values.tolist() == [4, 8, 12]
     assert symmetric.to_xarray().sel(target="c", source="a") == 8
+
+
+@pytest.mark.parametrize("missing", [0, 0.1])
+def test_recordings_are_a_value_and_act_as_if_empty_rows_lay_between(values, missing):
+    values[np.random.default_rng(2).random(values.shape) < missing] = np.nan
+    observation = netsim.ArraySignal(values, lengths=[5000, 3, 3997]).probe([0, 3])
+    for found, rows in zip(observation.recordings(), np.split(values, [5000, 5003]), strict=True):
+        np.testing.assert_array_equal(found, rows[:, [0, 3]])
+    assert observation.series().shape == (9060, 2)
+    joined = netsim.ArraySignal(observation.series()).probe([0, 1])
+    np.testing.assert_allclose(observation.covariance(4), joined.covariance(4), atol=1e-12)
+
+
+def test_a_transformed_observation_keeps_its_nodes_recordings_and_inputs(values):
+    signal = netsim.ArraySignal(values, labels=list("abcd"), inputs=values, lengths=[10, 8990])
+    observation = signal.probe([3, 1])
+    doubled, thinned = map(observation.transformed, (lambda x: 2 * x, lambda x: x[::3]))
+    assert thinned.labels.tolist() == ["d", "b"]
+    np.testing.assert_array_equal(thinned.recordings()[1], values[10::3, [3, 1]])
+    np.testing.assert_allclose(doubled.cross_covariance(), 2 * observation.cross_covariance())
+    assert thinned.input_labels is None
+    with pytest.raises(netsim.InputError, match="must be time × 2 nodes"):
+        observation.transformed(np.transpose)
+
+
+class ClosedForm(netsim.Signal):
+    """Two series with memory 0.8 and unit variance, whose own moments know nothing of noise."""
+
+    labels, input_labels, why_no_series = np.arange(2), np.arange(1), "it is in closed form"
+    samples = np.inf
+
+    def blocks(self, nodes):
+        raise NotImplementedError
+
+    def covariances(self, probe, lag):
+        return [0.8**j * np.eye(2) for j in range(lag + 1)]
+
+    def input_moments(self, probe):
+        return netsim.InputMoments(np.ones(2), np.zeros((2, 1)), np.eye(1))
+
+
+def test_noise_is_added_to_a_signals_own_moments():
+    observation = ClosedForm().probe([0, 1], noise=2, rng=np.random.default_rng(0))
+    np.testing.assert_allclose(observation.covariance(1), 0.8 * np.eye(2))
+    np.testing.assert_allclose(observation.covariance(0), 5 * np.eye(2))
+    np.testing.assert_allclose(observation.variances(), [5, 5])
+
+
+def test_with_a_series_the_noise_in_the_covariances_is_that_in_the_series(values):
+    class Own(netsim.Signal):
+        labels, samples = np.arange(4), 9000
+
+        def blocks(self, nodes):
+            yield values[:, nodes]
+
+        def covariances(self, probe, lag):
+            return [np.cov(values[:, probe.nodes].T, bias=True)]
+
+    observation = Own().probe([0, 1], noise=2, rng=np.random.default_rng(0))
+    expected = np.cov(observation.series().T, bias=True)
+    np.testing.assert_allclose(observation.covariance(), expected)
+
+
+def test_without_a_series_the_noise_has_the_sampling_error_of_a_real_record():
+    from scipy.signal import lfilter
+
+    rng, signal, draws = np.random.default_rng(3), ClosedForm(), 600
+    signal.samples = 2000
+    path = netsim.ArraySignal(lfilter([0.6], [1, -0.8], rng.normal(size=(2000, 2)), axis=0))
+
+    def spreads(of):
+        seen = [of.probe([0, 1], noise=1, rng=rng) for _ in range(draws)]
+        return np.std(
+            [[(x.covariance(3) - x.covariance(1))[0, 1], *x.covariance(0)[0]] for x in seen], axis=0
+        )
+
+    # The ratio of two standard deviations has a standard error of 1 / √draws.
+    np.testing.assert_allclose(spreads(signal), spreads(path), rtol=4 / np.sqrt(draws))

@@ -6,7 +6,7 @@ import pytest
 from scipy.linalg import expm
 
 from netsim import Graph, InputError, NetsimWarning
-from netsim.recording import Recording
+from netsim.logbook import Logbook
 from netsim_plugins.graphs.core_periphery import CorePeriphery
 from netsim_plugins.policies import filter as module
 from netsim_plugins.policies.filter import Filter
@@ -36,8 +36,8 @@ def drawn(n, kind):
 
 
 def combine(policy, graph):
-    with Recording() as recording:
-        return policy.combine(graph, None), recording.figures["low_pass_ratio"]
+    with Logbook() as logbook:
+        return policy.combine(graph, None), logbook.recorded["low_pass_ratio"]
 
 
 @pytest.mark.parametrize("name", FILTERS)

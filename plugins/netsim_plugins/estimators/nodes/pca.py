@@ -10,7 +10,7 @@ from numpy.random import Generator
 from netsim import Estimator, Floats, Needs, NetsimWarning, NodeScores, Observation, parameter
 from netsim_plugins.estimators.nodes.boosting.factors import noise_edge
 from netsim_plugins.estimators.nodes.node_scores import centre, node_scales, standardize_parameter
-from netsim_plugins.spectrum import DENSE, TIE, oriented, top_eigenpairs
+from netsim_plugins.spectrum import TIE, oriented, top_eigenpairs
 
 _ONE_SERIES = 0.95
 
@@ -24,14 +24,14 @@ class Pca(Estimator):
     """
 
     type_name = "pca"
-    needs = Needs(lag=0)
+    needs = Needs(lag=0, series_if_wide=True)
     gives = ("nodes",)
 
     standardize: bool = standardize_parameter()
     absolute: bool = parameter(True, "Rank by magnitude; or by value, with the sum made positive.")
 
     def estimate(self, observation: Observation, rng: Generator) -> NodeScores:
-        if _is_short_and_whole(observation):
+        if observation.is_wide:
             vector, share = component_of_series(observation.series(), self.standardize)
         else:
             vector, share = component_of_covariance(observation.covariance(), self.standardize)
@@ -46,13 +46,6 @@ class Pca(Estimator):
             warnings.warn(message, NetsimWarning, stacklevel=2)
         strength = np.abs(vector) if self.absolute else None
         return NodeScores(vector, observation.labels, strength=strength)
-
-
-def _is_short_and_whole(observation: Observation) -> bool:
-    """Whether the series is at hand, has no gaps, and is smaller than its covariance."""
-    if len(observation.labels) <= max(observation.samples, DENSE):
-        return False
-    return not (observation.lacks(Needs(series=True)) or observation.has_gaps)
 
 
 def component_of_covariance(covariance: Floats, standardize: bool) -> tuple[Floats, float]:

@@ -22,6 +22,8 @@ from netsim_plugins.signals.autoregression.steady_state import true_covariances
 class Autoregression(Signal):
     """``y_t = A y_{t−1} + x_t``, where ``innovations(rng)`` is the source of ``x``."""
 
+    applies_noise = True
+
     operator: Operator
     memory: Memory
     innovations: Callable[[Generator], Noise]

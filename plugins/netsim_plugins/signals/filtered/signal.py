@@ -19,6 +19,8 @@ from netsim_plugins.signals.filtered.moments import DrawnMoments
 class Filtered(Signal):
     """``y = gain · inputs + noise · disturbance``, with no memory from one step to the next."""
 
+    applies_noise = True
+
     gain: Gain
     inputs: Excitation
     disturbance: Excitation

@@ -3,15 +3,15 @@ import pytest
 from scipy import stats
 
 from netsim import InputError, Needs
-from netsim.recording import Recording
+from netsim.logbook import Logbook
 from netsim_plugins.signals.autoregression.bands import LARGEST_LAG, graded_bands, mode_spectra
 
 
 def drawn(made, nodes, lag, **settings):
     """Covariances that are known not to have come from the path."""
-    with Recording() as recording:
+    with Logbook() as logbook:
         found = made.measure(nodes, lag, sampler="moments", **settings)
-    assert recording.figures == {"moments_drawn": 1}
+    assert logbook.recorded == {"moments_drawn": 1}
     return found
 
 
@@ -137,9 +137,9 @@ def test_a_draw_does_not_depend_on_the_lag_that_is_read(system):
 )
 def test_where_the_approximation_fails_the_path_is_simulated(system, case, samples):
     made, nodes = system(*case), np.arange(case[1])
-    with Recording() as recording:
+    with Logbook() as logbook:
         found = made.measure(nodes, 1, samples=samples, sampler="moments")
-    assert recording.figures == {"moments_drawn": 0}
+    assert logbook.recorded == {"moments_drawn": 0}
     assert (found == made.measure(nodes, 1, samples=samples)).all()
 
 

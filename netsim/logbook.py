@@ -1,4 +1,4 @@
-"""Collecting the figures and warnings that components give off during a trial."""
+"""Collecting the numbers and warnings that components give off during a trial."""
 
 import threading
 import warnings
@@ -12,14 +12,14 @@ import attrs
 
 
 @attrs.define
-class Recording:
-    """Within ``with``, the figures and (under ``trial_conditions``) warnings of this thread."""
+class Logbook:
+    """Within ``with``, this thread's numbers and, under ``trial_conditions``, its warnings."""
 
-    figures: dict[str, float] = attrs.Factory(dict)
+    recorded: dict[str, float] = attrs.Factory(dict)
     notes: list[str] = attrs.Factory(list)
     _token: Any = None
 
-    def __enter__(self) -> "Recording":
+    def __enter__(self) -> "Logbook":
         self._token = _current.set(self)
         return self
 
@@ -27,18 +27,20 @@ class Recording:
         _current.reset(self._token)
 
 
-_current: ContextVar[Recording | None] = ContextVar("recording", default=None)
+_current: ContextVar[Logbook | None] = ContextVar("logbook", default=None)
 
 
 def record(name: str, value: float) -> None:
     """Store a number with the current trial, as the dataset's variable ``name``.
 
     Outside a trial this does nothing, so a component can be called on its own.
+
+    >>> netsim.record("iterations", 12)
     """
     if not name.isidentifier():
-        raise ValueError(f"a recorded figure needs a name like 'edge_count', got {name!r}")
-    if (recording := _current.get()) is not None:
-        recording.figures[name] = float(value)
+        raise ValueError(f"a recorded number needs a name like 'edge_count', got {name!r}")
+    if (logbook := _current.get()) is not None:
+        logbook.recorded[name] = float(value)
 
 
 _lock = threading.Lock()
@@ -48,7 +50,7 @@ _threads_inside = 0
 
 @contextmanager
 def trial_conditions() -> Iterator[None]:
-    """Send warnings to the current ``Recording``, and hold BLAS to one thread.
+    """Send warnings to the current ``Logbook``, and hold BLAS to one thread.
 
     One thread keeps workers from competing, and makes rounding the same however many there are.
     Both settings belong to the process, so the first thread in sets them, the last out undoes.
@@ -73,10 +75,10 @@ def _divert_warnings() -> None:
     show = warnings.showwarning
 
     def divert(message: Any, *where: Any, **more: Any) -> None:
-        if (recording := _current.get()) is None:
+        if (logbook := _current.get()) is None:
             show(message, *where, **more)
         else:
-            recording.notes.append(str(message))
+            logbook.notes.append(str(message))
 
     warnings.showwarning = divert
     for category in (UserWarning, RuntimeWarning):
