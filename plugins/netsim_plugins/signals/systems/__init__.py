@@ -1,0 +1,1 @@
+"""Dynamical systems. Each file holds one: its rules, which netsim compiles, and its parameters."""
