@@ -11,7 +11,7 @@ from netsim.dynamics.equations import Chain, Flow
 from netsim.errors import InputError
 from netsim.values.arrays import Floats, Indices
 
-# Noise is drawn in chunks that grow from small, for short runs, to what the processor's cache holds.
+# Noise is drawn in chunks that grow from small, for short runs, to what fits in the cache.
 _FIRST_CHUNK, _LARGEST_CHUNK = 2**14, 2**16
 
 

@@ -45,7 +45,7 @@ def shaped(shape: int, y: float) -> float:
 def update(
     t: float, y: Floats, coupling: Coupling, constants: Floats, sent: Floats, noise: Floats
 ) -> None:
-    """``sent`` has a row for each delay and shape in use, the latest first, and then a spare one."""
+    """``sent`` has a row for each delay and shape in use, the latest first, and a spare one."""
     n, memory, order, mean = y.shape[1], constants[0], constants[1], sent[-1]
     sequential, first, shapes = int(constants[2, 0]), int(constants[3, 0]), int(constants[4, 0])
     for row in range(len(sent) - 2, shapes - 1, -1):
@@ -87,7 +87,9 @@ class Delayed(DynamicalSystem):
     function: Literal["linear", "tanh", "square", "sine", "rectified", "mixed"] = parameter(
         "linear", "The f; mixed draws one of the four that are not linear for each edge."
     )
-    nonlinear: float = shared.share_parameter(1.0, "Share of the edges with f; the rest are linear.")
+    nonlinear: float = shared.share_parameter(
+        1.0, "Share of the edges with f; the rest are linear."
+    )
     distribution: Literal["gaussian", "uniform", "laplace", "student_t", "skewed"] = parameter(
         "gaussian", "Of ξ, which has unit variance. student_t has 5 degrees of freedom."
     )

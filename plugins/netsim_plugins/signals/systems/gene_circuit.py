@@ -36,7 +36,7 @@ class GeneCircuit(DynamicalSystem):
 
     ``dx_k = δ_k (σ(b_k + Σ_l W_kl h(x_l)) − x_k) dt + √x_k dξ``, where ``σ`` is the logistic
     function and ``h(x) = x² / (¼ + x²)``. Each ``b_k`` is set so that a gene is half on when its
-    parents are. Each recording begins with a perturbation of ``b`` on some genes, and then lifts it.
+    parents are. Each recording perturbs ``b`` on some genes at first, and then lets them go.
     """
 
     type_name = "gene_circuit"
@@ -49,7 +49,9 @@ class GeneCircuit(DynamicalSystem):
     perturbation: float = parameter(
         1.0, "Standard deviation of the change to a perturbed gene's b.", ge(0), le(100)
     )
-    perturbed: float = shared.share_parameter(1 / 3, "Share of the genes that a recording perturbs.")
+    perturbed: float = shared.share_parameter(
+        1 / 3, "Share of the genes that a recording perturbs."
+    )
     perturbed_for: float = shared.share_parameter(0.5, "Share of a recording that it lasts.")
 
     def equations(self, operator: Operator, rng: Generator) -> Flow:
