@@ -10,8 +10,10 @@ from netsim.measured.chance import explained
 from netsim.measured.columns import informative
 from netsim.measured.loading import Loaded, require_table
 from netsim.measured.random_walks import check_for_random_walks
+from netsim.preparation.prepare import prepared_recordings
 from netsim.readers.notes import counted, named, note
 from netsim.values.array_signal import ArraySignal
+from netsim.values.arrays import Indices
 
 
 def prepared_signal(
@@ -23,7 +25,8 @@ def prepared_signal(
     inputs = _spread(loaded.series[[]] if loaded.inputs is None else loaded.inputs, loaded.grid)
     lengths = np.diff(starts, append=len(series))
     if transform in (None, "none"):
-        check_for_random_walks(series, starts, refuse=transform is None)
+        if not prepare or transform:
+            check_for_random_walks(series, starts, refuse=transform is None)
     else:  # The first row of a recording has no change.
         series = informative(series.drop(index=starts), f"{name}, transformed")
         inputs, lengths = inputs.drop(index=starts), lengths[lengths > 1] - 1
@@ -31,7 +34,11 @@ def prepared_signal(
     recorded = {"missing_share": loaded.missing_share}
     known: dict[str, Any] = {}
     if loaded.inputs is not None:
-        inputs, used = _usable(inputs, series)
+        inputs = _usable(inputs, series)
+    if prepare:
+        series, inputs, lengths = _prepared(loaded, series, inputs, lengths, transform is None)
+    if loaded.inputs is not None:
+        used = _with_inputs(series, inputs)
         result = explained(series[used].to_numpy(), inputs[used].to_numpy())
         if result.doubt:
             note(result.verdict)
@@ -45,6 +52,26 @@ def prepared_signal(
         **known,
     )
     return signal, recorded
+
+
+def _prepared(
+    loaded: Loaded, series: pd.DataFrame, inputs: pd.DataFrame, lengths: Indices, difference: bool
+) -> tuple[pd.DataFrame, pd.DataFrame, Indices]:
+    """The step of ``netsim.prepare``, which here knows the dates of the rows."""
+    seams, n = lengths.cumsum()[:-1], series.shape[1]
+    times, dates = loaded.series.index.get_level_values(-1), None
+    if isinstance(times, pd.DatetimeIndex):
+        dates = np.split(pd.Series(times, loaded.grid).reindex(series.index).to_numpy(), seams)
+    both = np.hstack([series, inputs]) if inputs.size else series.to_numpy()
+    labels = series.columns.append(inputs.columns).to_numpy(object)
+    values, rows = prepared_recordings(
+        np.split(both, seams), labels, n, dates, difference=difference
+    )
+    return (
+        pd.DataFrame(values[:, :n], columns=series.columns, copy=False),
+        pd.DataFrame(values[:, n:], columns=inputs.columns),
+        np.array(rows),
+    )
 
 
 def _spread(frame: pd.DataFrame, grid: np.ndarray) -> pd.DataFrame:
@@ -73,11 +100,11 @@ def _transformed(series: pd.DataFrame, grid: np.ndarray, transform: str, name: s
     return _spread(series, grid)
 
 
-def _usable(inputs: pd.DataFrame, series: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
-    """The inputs that vary, and the rows of the series that have them all."""
+def _usable(inputs: pd.DataFrame, series: pd.DataFrame) -> pd.DataFrame:
+    """The inputs that vary over the rows of the series."""
     measured = series.notna().any(axis=1)
     inputs = inputs[informative(inputs[measured], "the inputs").columns]
-    used = measured & inputs.notna().all(axis=1)
+    used = _with_inputs(series, inputs)
     if lacking := int((measured & ~used).sum()):
         short = inputs.columns[inputs[measured].isna().any()]
         note(
@@ -95,4 +122,9 @@ def _usable(inputs: pd.DataFrame, series: pd.DataFrame) -> tuple[pd.DataFrame, p
         )
     if (absent := series[used].isna().all()).any():
         raise InputError(f"no row has both the inputs and {named(series.columns[absent])}")
-    return inputs, used
+    return inputs
+
+
+def _with_inputs(series: pd.DataFrame, inputs: pd.DataFrame) -> pd.Series:
+    """The rows of the series that have all the inputs."""
+    return series.notna().any(axis=1) & inputs.notna().all(axis=1)

@@ -1,0 +1,59 @@
+"""Deciding which series have a feature, with the help of the others.
+
+A cycle or a shift too weak to be sure of in one series still joins many that share it. Evidence is
+given as *surprise*: minus the logarithm of a p-value.
+"""
+
+import math
+
+import numpy as np
+
+from netsim.preparation.panel import Mask, dot
+from netsim.values.arrays import Floats
+
+LEVEL = 0.01
+"""About how often one search finds something in a file that has nothing."""
+_FALSE_DISCOVERIES = 0.05
+_MOST_FROM_ONE = 9.0  # A pool must not rest on a single series.
+_SAMPLED_ROWS = 512
+
+
+def normal_surprise(squared: Floats) -> Floats:
+    """The surprise at a squared standard normal, within 0.2."""
+    return squared / 2 + np.log1p(np.sqrt(squared) + squared * np.pi / 2) / 2
+
+
+def sure(searched: float) -> float:
+    """The surprise that the best of so many tests reaches at ``LEVEL``."""
+    return math.log(searched / LEVEL)
+
+
+def likeness(innovations: Floats) -> float:
+    """How many of the series it takes to make one independent witness."""
+    sample = innovations[:, :: 1 + innovations.shape[1] // _SAMPLED_ROWS]
+    sample = sample / np.sqrt(dot(sample, sample) + 1e-30)[:, None]
+    n, rows = sample.shape
+    gram = sample @ sample.T if n < rows else sample.T @ sample
+    return max(float(np.vdot(gram, gram)) / n - (n - 1) / rows, 1.0)
+
+
+def pooled(surprise: Floats, alike: float) -> Floats:
+    """The joint surprise of the series along the first axis, by Fisher's and Brown's method."""
+    shape = max(len(surprise) / alike, 1.0)
+    # A tenth is allowed for tests that are only about right, which a large pool would notice.
+    mean = np.maximum(np.minimum(surprise, _MOST_FROM_ONE).mean(axis=0) / 1.1, 1)
+    return shape * (mean - 1 - np.log(mean))  # Chernoff's bound on the gamma distribution.
+
+
+def sharing(surprise: Floats, alike: float) -> Mask:
+    """Which series have a feature that some are known to have.
+
+    They are those that Benjamini and Hochberg's rule picks, or all if the rest show it together.
+    """
+    n = len(surprise)
+    ordered = np.sort(surprise)[::-1]
+    passed = ordered[ordered > np.log(n / _FALSE_DISCOVERIES / np.arange(1, n + 1))]
+    picked = surprise >= passed.min(initial=np.inf)
+    if not picked.all() and pooled(surprise[~picked], alike) > sure(1):
+        return np.ones(n, bool)
+    return picked

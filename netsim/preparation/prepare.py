@@ -1,0 +1,180 @@
+"""The one step that measured data, training and ``auto`` all apply."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from netsim.preparation.course import common_course
+from netsim.preparation.cycles import Cycles, cycle_terms, find_cycles
+from netsim.preparation.findings import Findings
+from netsim.preparation.fit import Levels, fitted
+from netsim.preparation.levels import find_levels
+from netsim.preparation.panel import Mask, Panel, dot
+from netsim.preparation.periods import Dates, calendar_cycles
+from netsim.preparation.redundancy import note_redundant
+from netsim.preparation.wandering import wandering
+from netsim.values.array_signal import ArraySignal
+from netsim.values.arrays import Floats, Indices, Labels
+from netsim.values.observation import Needs, Observation
+
+_FEWEST_VALUES = 20
+# In shorter recordings, a slow response to a disturbance cannot be told from a trend.
+_FEWEST_VALUES_AMONG_SEVERAL = 60
+_NOTHING_LEFT = 1e-9  # Of a series' variance.
+_ROWS_COMPARED = 5000
+
+
+def prepare(observation: Observation) -> Observation:
+    """Take out of the series what is not interaction, where it is found, and warn of each thing.
+
+    That is trends, level shifts and cycles, in known inputs too. A series that wanders like a
+    random walk is replaced by its changes, which costs each recording its first row. Several
+    recordings are each taken about their own mean. An observation that is already ``prepared``,
+    or that has no series, is given back as it is.
+
+    >>> values = np.random.default_rng(0).normal(size=(300, 2))
+    >>> values[:, 0] += np.arange(300) / 20
+    >>> seen = netsim.ArraySignal(values).probe([0, 1])
+    >>> netsim.prepare(seen).series().std(axis=0).round().tolist()
+    [1.0, 1.0]
+    """
+    if observation.prepared or observation.lacks(Needs(lag=None, series=True, samples=0)):
+        return observation
+    recordings, labels, n = observation.recordings(), observation.labels, len(observation.labels)
+    if (input_labels := observation.input_labels) is not None:
+        inputs = np.concatenate(list(observation._probe.signal.input_blocks()))
+        inputs_of = np.split(inputs, np.cumsum([len(each) for each in recordings[:-1]], dtype=int))
+        recordings = [np.hstack(pair) for pair in zip(recordings, inputs_of, strict=True)]
+        labels = np.concatenate([labels, input_labels], dtype=object)
+    values, lengths = prepared_recordings(recordings, labels, n)
+    return ArraySignal(
+        values[:, :n],
+        labels=observation.labels,
+        inputs=None if input_labels is None else values[:, n:],
+        input_labels=input_labels,
+        lengths=lengths,
+        prepared=True,
+    ).probe(np.arange(n))
+
+
+def prepared_recordings(
+    recordings: Sequence[Floats],
+    labels: Labels,
+    nodes: int,
+    dates: Sequence[Dates] | None = None,
+    *,
+    difference: bool = True,
+) -> tuple[Floats, list[int]]:
+    """The recordings, ``time × series``, prepared and stacked; and their lengths.
+
+    The series after the first ``nodes`` are known inputs.
+    """
+    findings = Findings(labels)
+    raw = [each.T for each in recordings]
+    cleaned, wanders = _cleaned(raw, dates, np.arange(len(labels)), findings)
+    if difference and wanders.any():
+        # What seemed a trend or a shift in these may be the wandering itself, so start anew.
+        findings.differenced = set(np.flatnonzero(wanders).tolist())
+        for series in findings.removed.values():
+            series -= findings.differenced
+        changes = [np.diff(each[wanders]) for each in raw]
+        dates = None if dates is None else [each[1:] for each in dates]
+        changes, _ = _cleaned(changes, dates, np.flatnonzero(wanders), findings)
+        cleaned = [each[:, 1:] for each in cleaned]
+        for each, changed in zip(cleaned, changes, strict=True):
+            each[wanders] = changed
+        cleaned = [each for each in cleaned if each.size]
+    findings.tell()
+    lengths = [each.shape[1] for each in cleaned]
+    values = np.concatenate([each.T for each in cleaned], out=np.empty((sum(lengths), len(labels))))
+    changes_of_nodes = np.diff(values[: max(_ROWS_COMPARED, 3 * nodes), :nodes].T)
+    note_redundant(np.nan_to_num(changes_of_nodes), labels[:nodes])
+    return values, lengths
+
+
+def _cleaned(
+    recordings: list[Floats], dates: Sequence[Dates] | None, series: Indices, findings: Findings
+) -> tuple[list[Floats], Mask]:
+    """Copies of the recordings without trends, shifts and cycles; and which series wander."""
+    recordings, n = [np.array(each, order="C") for each in recordings], len(series)
+    fewest = _FEWEST_VALUES
+    if len(recordings) > 1:
+        fewest = _FEWEST_VALUES_AMONG_SEVERAL
+        for each in recordings:
+            counts = np.maximum((~np.isnan(each)).sum(axis=1, keepdims=True), 1)
+            each -= np.nansum(each, axis=1, keepdims=True) / counts
+        course, found = common_course(recordings)
+        findings.add("the course that all recordings follow", series[found])
+        for each in recordings if found.any() else []:
+            each[:, : course.shape[1]] -= course[:, : each.shape[1]]
+
+    # Recordings on the same clock are searched as one panel, so that they back each other up.
+    groups = defaultdict(list)
+    for number, each in enumerate(recordings):
+        if each.shape[1] >= fewest:
+            groups[each.shape[1] if dates is None else dates[number].tobytes()].append(number)
+    wandering_rows = np.zeros(n)
+    for group in groups.values():
+        stack = np.vstack([recordings[k] for k in group]) if group[1:] else recordings[group[0]]
+        times = None if dates is None else dates[group[0]]
+        wanders = _clean(stack, times, np.tile(series, len(group)), len(group), fewest, findings)
+        wandering_rows += wanders.reshape(-1, n).sum(axis=0) * stack.shape[1]
+        for k, each in zip(group, np.split(stack, len(group)), strict=True):
+            recordings[k] = each
+    return recordings, wandering_rows > sum(each.shape[1] for each in recordings) / 2
+
+
+def _clean(
+    stack: Floats, dates: Dates | None, series: Indices, count: int, fewest: int, findings: Findings
+) -> Mask:
+    """Clean a stack of ``count`` recordings in place. Gives the rows of it that wander."""
+    wanders = np.zeros(len(stack), bool)
+    varies = np.fmax.reduce(stack, axis=1) > np.fmin.reduce(stack, axis=1)
+    usable = np.flatnonzero(varies & (np.isfinite(stack).sum(axis=1) >= fewest))
+    if not usable.size:
+        return wanders
+    panel = Panel.of(stack if len(usable) == len(stack) else stack[usable])
+    levels, cycles, left = _explained(panel, dates)
+    _describe(levels, cycles, series[usable], dates, findings)
+    exact = dot(left.values, left.values) < _NOTHING_LEFT * stack.shape[1]
+    findings.exact.update(series[usable[exact]].tolist())
+    has_cycle = np.any([has for _, has in cycles], axis=0)
+    for k in np.flatnonzero((levels.found | has_cycle) & ~exact):
+        stack[usable[k]] -= (panel.values[k] - left.values[k]) * panel.spread[k]
+    recording = usable // (len(stack) // count)
+    for each in np.unique(recording):
+        own = recording == each
+        wanders[usable[own]] = wandering(left if own.all() else left.only(own)) & ~exact[own]
+    return wanders
+
+
+def _explained(panel: Panel, dates: Dates | None) -> tuple[Levels, Cycles, Panel]:
+    """Levels and cycles hide each other, so each is sought where the other has been taken out."""
+    calendar = [] if dates is None else calendar_cycles(dates)
+    n = len(panel.values)
+    levels = Levels(np.full(n, 2), np.zeros((n, 0), int))  # A stand-in, until they are known.
+    cycles = find_cycles(panel, calendar)
+    terms = cycle_terms(cycles, panel)
+    levels = find_levels(panel.less(fitted(panel, levels, terms)[1]) if cycles else panel)
+    if not (cycles or levels.found.any()):
+        return levels, cycles, panel
+    slow, cyclic = fitted(panel, levels, terms)
+    if levels.degrees.max() > 1 or levels.shifts.any():
+        before, cycles = cycles, find_cycles(panel.less(slow), calendar)
+        if before or cycles:
+            terms = cycle_terms(cycles, panel)
+            levels = find_levels(panel.less(fitted(panel, levels, terms)[1]))
+            slow, cyclic = fitted(panel, levels, terms)
+    slow += cyclic
+    return levels, cycles, panel.less(slow)
+
+
+def _describe(
+    levels: Levels, cycles: Cycles, series: Indices, dates: Dates | None, findings: Findings
+) -> None:
+    findings.add("a straight trend", series[levels.degrees == 1])
+    findings.add("a curved trend", series[levels.degrees > 1])
+    for wave, has in cycles:
+        findings.add(wave.cycle.name, series[has])
+    findings.add("level shifts", series[levels.shifts.any(axis=1)])

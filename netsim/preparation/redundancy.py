@@ -1,0 +1,48 @@
+"""Naming series that are nearly copies or sums of others, whose edges cannot be told apart."""
+
+import numpy as np
+
+from netsim.preparation.panel import dot
+from netsim.readers.notes import listed, named, note
+from netsim.values.arrays import Floats, Labels
+
+_UNEXPLAINED = 0.01
+_FEWEST_ROWS = 20
+_MOST_NAMED = 5
+
+
+def note_redundant(series: Floats, labels: Labels) -> None:
+    """``series`` are changes from row to row, since slow series can be much alike by chance."""
+    n, rows = series.shape
+    if rows < _FEWEST_ROWS or n < 2:
+        return
+    series = series - series.mean(axis=1, keepdims=True)
+    series /= np.sqrt(dot(series, series) + 1e-300)[:, None]
+    correlation = series @ series.T
+    alike = np.triu(correlation**2 > 1 - _UNEXPLAINED, 1)
+    if alike.any():
+        pairs = (f"{named(labels[[k]])} and {named(labels[[j]])}" for k, j in np.argwhere(alike))
+        note(
+            f"nearly copies of each other, so that their edges cannot be told apart: "
+            f"{listed(pairs, _MOST_NAMED)}; exclude one of each pair"
+        )
+    if rows >= 2 * n + _FEWEST_ROWS:
+        kept = ~alike.any(axis=0)
+        _note_sums(correlation[np.ix_(kept, kept)], labels[kept])
+
+
+def _note_sums(correlation: Floats, labels: Labels) -> None:
+    """The total is the series that the others explain best."""
+    inverse = np.linalg.inv(correlation + 1e-9 * np.eye(len(labels)))
+    for _ in range(_MOST_NAMED):
+        total = inverse.diagonal().argmax()
+        if inverse[total, total] < 1 / _UNEXPLAINED:
+            return
+        weights = np.abs(inverse[total])
+        weights[total] = 0
+        note(
+            f"{named(labels[[total]])} is nearly a weighted sum of "
+            f"{named(labels[weights > 0.1 * weights.max()])}, which makes edges among them "
+            "unreliable; exclude it"
+        )
+        inverse = inverse - np.outer(inverse[total], inverse[total]) / inverse[total, total]
