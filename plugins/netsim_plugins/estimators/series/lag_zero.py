@@ -5,8 +5,7 @@ import numpy as np
 from netsim import EdgeScores, Floats, Observation
 from netsim_plugins.estimators.precision import deviations
 from netsim_plugins.estimators.series.lagged_regression import LaggedSeries
-from netsim_plugins.estimators.series.missing_cells import fill_cells
-from netsim_plugins.estimators.series.standard_series import standard_series
+from netsim_plugins.estimators.series.standard_series import fill_cells, standard_series
 
 
 def pairwise_correlations(observation: Observation) -> tuple[Floats, Floats]:

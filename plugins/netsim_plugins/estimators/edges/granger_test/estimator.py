@@ -25,8 +25,11 @@ from netsim_plugins.estimators.edges.granger_test.inflation import (
 from netsim_plugins.estimators.edges.granger_test.lag_order import choose_order
 from netsim_plugins.estimators.precision import named, precision
 from netsim_plugins.estimators.series.lagged_regression import LaggedSeries, whole_windows
-from netsim_plugins.estimators.series.missing_cells import fill_cells
-from netsim_plugins.estimators.series.standard_series import StandardSeries, standard_series
+from netsim_plugins.estimators.series.standard_series import (
+    StandardSeries,
+    fill_cells,
+    standard_series,
+)
 
 _MOST_LAGS = 5
 _SPARE_ROWS = 6  # The constant, and five residual degrees of freedom.
