@@ -18,8 +18,8 @@ from netsim import (
     record,
     whole_or_inf,
 )
+from netsim_plugins.signals.autoregression.decay import decay_of
 from netsim_plugins.signals.autoregression.innovations import Innovations
-from netsim_plugins.signals.autoregression.memory import memory_of
 from netsim_plugins.signals.autoregression.signal import Autoregression
 
 # A computed spectral radius of exactly 1 may come out this much lower.
@@ -30,12 +30,13 @@ _MARGIN = 1e-9
 class Var(SignalProcess):
     """Drive every node with white noise: ``y_t = A y_{t-1} + x_t``, in steady state.
 
-    The innovations ``x`` are independent, with zero mean and unit variance. The spectral radius of
-    ``A`` must be below 1.
+    The innovations ``x`` are independent, with zero mean and unit variance. With ``common_noise``,
+    one more innovation of that variance ``β`` is added to all the nodes, so that ``x`` has the
+    covariance ``I + β 1 1ᵀ``. The spectral radius of ``A`` must be below 1.
 
-    ``sampler = "moments"`` draws the sample covariances up to lag 8 with no path, at a cost that
-    does not grow with ``samples``. It needs Gaussian innovations. Where the samples are too few for
-    its approximation it simulates the path; the variable ``moments_drawn`` is then 0.
+    ``sampler = "moments"`` draws the sample covariances up to ``max_lag`` with no path, at a cost
+    that does not grow with ``samples``. It needs Gaussian innovations. Where the samples are too
+    few for its approximation it simulates the path; the variable ``moments_drawn`` is then 0.
     """
 
     type_name = "var"
@@ -51,6 +52,12 @@ class Var(SignalProcess):
     )
     degrees_of_freedom: float = parameter(
         5.0, "Of student_t, whose tails are heavier with fewer.", gt(2), le(1000)
+    )
+    common_noise: float = parameter(
+        0.0, "Variance of an innovation that all the nodes share.", ge(0), le(10_000)
+    )
+    max_lag: int = parameter(
+        8, "The largest lag that moments draws. The path has every lag.", ge(1), le(500)
     )
 
     def __attrs_post_init__(self) -> None:
@@ -73,11 +80,14 @@ class Var(SignalProcess):
             )
         # What is cut off stays under a hundredth of the sampling error, 1 / √T.
         tolerance = min(max(0.01 / math.sqrt(self.samples), 1e-9), 1e-4)
+        tolerance /= 1 + self.common_noise
         return Autoregression(
             operator=operator,
-            memory=memory_of(operator, tolerance),
+            decay=decay_of(operator, tolerance),
             innovations=partial(Innovations, self.distribution, self.degrees_of_freedom),
+            common=self.common_noise,
             moments=self.sampler == "moments",
+            max_lag=self.max_lag,
             seed=int(rng.integers(2**63)),
             labels=graph.labels,
             samples=self.samples,

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from netsim import Floats, Indices
-from netsim_plugins.signals.autoregression.bands import LARGEST_LAG, Bands
+from netsim_plugins.signals.autoregression.bands import Bands
 
 # With fewer frequencies in a band, the ends of the path, which the draw leaves out, would show.
 _FEWEST_FREQUENCIES = 30
@@ -21,7 +21,7 @@ def is_long_enough(bands: Bands, samples: float, nodes: int) -> bool:
 
 
 def draw_covariances(spectra: NDArray[Any], bands: Bands, samples: float, rng: Generator) -> Floats:
-    """``R̂_0 … R̂_LARGEST_LAG``, stacked: ``R̂_j = Σ share · Re(e^{ijω} P)`` over the bands.
+    """``R̂_0 … R̂_max_lag``, stacked: ``R̂_j = Σ share · Re(e^{ijω} P)`` over the bands.
 
     ``P``, the mean periodogram of a band, is complex Wishart around the spectrum, with a degree of
     freedom for each Fourier frequency in the band.
@@ -32,7 +32,7 @@ def draw_covariances(spectra: NDArray[Any], bands: Bands, samples: float, rng: G
     step = max(1, _BATCH_ENTRIES // size**2)
     for batch in (slice(start, start + step) for start in range(0, count, step)):
         packed[batch] = _packed_wishart(spectra[batch], freedom[batch], rng)
-    angles = np.outer(np.arange(LARGEST_LAG + 1), bands.frequencies)
+    angles = np.outer(np.arange(bands.max_lag + 1), bands.frequencies)
     cos, sin, flat = np.cos(angles), np.sin(angles), packed.reshape(count, -1)
     # The symmetric part of a packed matrix is Re P, and the rest Im P. And share / freedom = 2 / T.
     covariances = ((cos - sin) / samples @ flat).reshape(-1, size, size)

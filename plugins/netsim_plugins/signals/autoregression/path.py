@@ -14,7 +14,8 @@ from numpy.random import Generator
 from scipy import sparse
 
 from netsim import Floats, Indices, Operator
-from netsim_plugins.signals.autoregression.memory import Memory
+from netsim_plugins.signals.autoregression.common_noise import common_columns
+from netsim_plugins.signals.autoregression.decay import Decay
 from netsim_plugins.signals.autoregression.steady_state import dense_steady_columns
 
 Noise = Callable[[int], Floats]
@@ -27,17 +28,32 @@ _FAST_MODES_STEPS = 10_000
 
 
 def steady_path(
-    operator: Operator, memory: Memory, samples: int, nodes: Indices, noise: Noise, rng: Generator
+    operator: Operator,
+    decay: Decay,
+    common: float,
+    samples: int,
+    nodes: Indices,
+    innovations: Callable[[Generator], Noise],
+    rng: Generator,
 ) -> Iterator[Floats]:
-    """``samples`` steps in steady state, as ``time × nodes`` blocks."""
+    """``samples`` steps in steady state, as ``time × nodes`` blocks.
+
+    ``common`` is the variance of the innovation that all the nodes share.
+    """
+    noise = innovations(rng)
+    if common:  # From a stream of its own, so that the nodes' own noise stays the same.
+        noise = _with_common(noise, innovations(rng.spawn(1)[0]), common, operator.n)
     start: Floats = np.zeros(operator.n)
-    skipped = memory.steps
+    skipped = decay.steps
     if skipped > max(_FAST_MODES_STEPS, operator.n**2 // 10):
         # Modes too slow to wait for are sums of so many innovations that they are Gaussian.
-        steady = dense_steady_columns(operator, memory, np.arange(operator.n))
+        every = np.arange(operator.n)
+        steady = dense_steady_columns(operator, decay, every)
+        if common:
+            steady += common * common_columns(operator, decay)(every)
         start = rng.multivariate_normal(start, steady, check_valid="ignore", method="eigh")
         skipped = _FAST_MODES_STEPS
-    single = memory.variance <= _SINGLE_PRECISION_VARIANCE
+    single = decay.variance * (1 + common) <= _SINGLE_PRECISION_VARIANCE
     lanes = Lanes(operator.sparse, nodes, np.float32 if single else np.float64)
     # Longer lanes make the free responses a smaller part of the work, and the blocks larger.
     longest = max(32, min(_BLOCK_VALUES // (lanes.count * operator.n), 1024))
@@ -47,6 +63,18 @@ def steady_path(
         if time + len(block) > 0:
             yield block[max(-time, 0) : samples - time]
         time += len(block)
+
+
+def _with_common(own: Noise, shared: Noise, variance: float, n: int) -> Noise:
+    """Noise laid out as steps × nodes × lanes, to which each step of a lane adds one value."""
+    from netsim_plugins.signals.autoregression.path_kernel import LANES
+
+    def noise(count: int) -> Floats:
+        values = own(count).reshape(-1, n, LANES)
+        values += math.sqrt(variance) * shared(count // n).reshape(-1, 1, LANES)
+        return values.ravel()
+
+    return noise
 
 
 class Lanes:

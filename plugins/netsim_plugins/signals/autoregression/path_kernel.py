@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from numba import njit, types
+from numba import types
 from numba.core.cgutils import alloca_once
 from numba.extending import intrinsic
 
-from netsim import Floats, Indices
+from netsim import Floats, Indices, compiled
 
 LANES = 64
 """Stretches of time that run side by side, so that each entry of A feeds whole vector registers."""
@@ -22,7 +22,7 @@ def _on_stack(typing: Any, like: Any) -> Any:
     return types.CPointer(like.dtype)(like), generate
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def advance(
     indptr: Indices,
     indices: Indices,

@@ -10,24 +10,32 @@ from numpy.random import SFC64, Generator
 from numpy.typing import NDArray
 
 from netsim import Floats, Indices, InputError, Operator, Probe, Signal, record
-from netsim_plugins.signals.autoregression.bands import LARGEST_LAG
-from netsim_plugins.signals.autoregression.memory import Memory
+from netsim_plugins.signals.autoregression.decay import Decay
 from netsim_plugins.signals.autoregression.moments import draw_covariances, is_long_enough
 from netsim_plugins.signals.autoregression.path import Noise, steady_path
-from netsim_plugins.signals.autoregression.spectrum import bands_for, require_matrices, spectra
+from netsim_plugins.signals.autoregression.spectral_density import (
+    bands_for,
+    require_matrices,
+    spectra,
+)
 from netsim_plugins.signals.autoregression.steady_state import true_covariances
 
 
 @attrs.frozen(kw_only=True, eq=False, repr=False)
 class Autoregression(Signal):
-    """``y_t = A y_{t−1} + x_t``, where ``innovations(rng)`` is the source of ``x``."""
+    """``y_t = A y_{t−1} + x_t``, where ``innovations(rng)`` is the source of ``x``.
+
+    ``common`` is the variance of a further innovation, which all the nodes share.
+    """
 
     applies_noise = True
 
     operator: Operator
-    memory: Memory
+    decay: Decay
     innovations: Callable[[Generator], Noise]
+    common: float
     moments: bool
+    max_lag: int
     seed: int
     _labels: NDArray[Any]
     _samples: float
@@ -48,10 +56,10 @@ class Autoregression(Signal):
 
     def why_no_lag(self, lag: int) -> str | None:
         """If there is no covariance at this lag, the cause and the way out."""
-        if self.moments and math.isfinite(self.samples) and lag > LARGEST_LAG:
+        if self.moments and math.isfinite(self.samples) and lag > self.max_lag:
             return (
-                f'sampler = "moments" draws covariances up to lag {LARGEST_LAG}; '
-                'set sampler = "path"'
+                f'sampler = "moments" draws covariances up to lag {self.max_lag}; '
+                'raise max_lag, or set sampler = "path"'
             )
         return None
 
@@ -59,12 +67,11 @@ class Autoregression(Signal):
         if math.isinf(self.samples):
             raise InputError(f"there is no series: {self.why_no_series}")
         rng = Generator(SFC64(self.seed))
-        noise = self.innovations(rng)
-        return steady_path(self.operator, self.memory, int(self.samples), nodes, noise, rng)
+        return steady_path(*self._system, int(self.samples), nodes, self.innovations, rng)
 
     def covariances(self, probe: Probe, lag: int) -> list[Floats]:
         if math.isinf(self.samples):
-            true = true_covariances(self.operator, self.memory, probe.nodes, lag)
+            true = true_covariances(*self._system, probe.nodes, lag)
             _add_measurement_noise(true[0], probe)
             return list(true)
         if self.moments:
@@ -76,13 +83,17 @@ class Autoregression(Signal):
                 return list(drawn[: lag + 1])
         return super().covariances(probe, lag)
 
+    @property
+    def _system(self) -> tuple[Operator, Decay, float]:
+        return self.operator, self.decay, self.common
+
     def _draw_moments(self, probe: Probe) -> Floats | None:
         """The sample covariances, unless the path is too short for them to be drawn without it."""
-        bands = bands_for(self.operator, self.memory)
+        bands = bands_for(*self._system, self.max_lag)
         if bands is None or not is_long_enough(bands, self.samples, len(probe.nodes)):
             return None
-        require_matrices(2 * (len(bands.shares) + LARGEST_LAG + 1), probe.nodes)
-        true = spectra(self.operator, self.memory, probe.nodes, bands)
+        require_matrices(2 * (len(bands.shares) + self.max_lag + 1), probe.nodes)
+        true = spectra(*self._system, probe.nodes, bands)
         _add_measurement_noise(true, probe)
         return draw_covariances(true, bands, self.samples, Generator(SFC64(self.seed)))
 

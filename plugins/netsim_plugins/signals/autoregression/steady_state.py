@@ -1,4 +1,4 @@
-"""The true covariances: ``R_0 = A R_0 Aᵀ + I`` and ``R_j = A^j R_0``."""
+"""The true covariances: ``R_0 = A R_0 Aᵀ + I + β 1 1ᵀ`` and ``R_j = A^j R_0``."""
 
 import math
 from collections.abc import Iterator
@@ -16,15 +16,19 @@ from netsim_plugins.signals.autoregression.chebyshev import (
     product_cost,
     unit_columns,
 )
-from netsim_plugins.signals.autoregression.memory import Memory, doubling_cost, doublings
+from netsim_plugins.signals.autoregression.common_noise import common_columns
+from netsim_plugins.signals.autoregression.decay import ROUNDING, Decay, doubling_cost, doublings
 
-_ROUNDING = 1e-16
 
-
-def true_covariances(operator: Operator, memory: Memory, nodes: Indices, lag: int) -> Floats:
-    """``R_0 … R_lag`` among ``nodes``, stacked."""
+def true_covariances(
+    operator: Operator, decay: Decay, common: float, nodes: Indices, lag: int
+) -> Floats:
+    """``R_0 … R_lag`` among ``nodes``, stacked. ``common`` is ``β``."""
     covariances = np.empty((lag + 1, len(nodes), len(nodes)))
-    for group, columns in _steady_columns(operator, memory, nodes):
+    shared = common_columns(operator, decay) if common else None
+    for group, columns in _steady_columns(operator, decay, nodes):
+        if shared:
+            columns += common * shared(nodes[group])
         covariances[0][:, group] = columns.take(nodes, axis=0)
         for later in covariances[1:]:
             columns = operator.sparse @ columns
@@ -34,22 +38,22 @@ def true_covariances(operator: Operator, memory: Memory, nodes: Indices, lag: in
 
 
 def _steady_columns(
-    operator: Operator, memory: Memory, nodes: Indices
+    operator: Operator, decay: Decay, nodes: Indices
 ) -> Iterator[tuple[slice, Floats]]:
-    """The columns ``nodes`` of ``R_0``, a group at a time, by the cheapest way."""
-    n, rho, steps = operator.n, operator.spectral_radius, memory.steps
+    """The columns ``nodes`` of ``R_0`` at ``β = 0``, a group at a time, by the cheapest way."""
+    n, rho, steps = operator.n, operator.spectral_radius, decay.steps
     groups, step = column_groups(n, len(nodes)), product_cost(operator, len(nodes))
     if operator.symmetric:
-        degree = math.ceil(math.log(_ROUNDING) / math.log(convergence(rho))) if rho else 0
+        degree = math.ceil(math.log(ROUNDING) / math.log(convergence(rho))) if rho else 0
         if degree * step < n**2 * (n + min(2 * len(nodes), n) + 500):
             matrix = doubled(operator)
             return ((g, _chebyshev_series(matrix, rho, degree, nodes[g])) for g in groups)
-    elif memory.covariance is None and 2 * steps * step < doubling_cost(operator, steps):
+    elif decay.covariance is None and 2 * steps * step < doubling_cost(operator, steps):
         matrix = operator.sparse
         require_memory(8 * n * groups[0].stop * steps, f"the true covariances of {n:,} nodes")
         transpose = matrix.T.tocsr()
         return ((g, _power_series(matrix, transpose, steps, nodes[g])) for g in groups)
-    columns = dense_steady_columns(operator, memory, nodes)
+    columns = dense_steady_columns(operator, decay, nodes)
     return iter([(slice(None), columns)])
 
 
@@ -78,12 +82,12 @@ def _power_series(
     return total
 
 
-def dense_steady_columns(operator: Operator, memory: Memory, nodes: Indices) -> Floats:
-    """The columns ``nodes`` of ``R_0``, at a cost that hardly depends on ρ."""
-    if memory.covariance is not None:
-        return memory.covariance.take(nodes, axis=1)
+def dense_steady_columns(operator: Operator, decay: Decay, nodes: Indices) -> Floats:
+    """The columns ``nodes`` of ``R_0`` at ``β = 0``, at a cost that hardly depends on ρ."""
+    if decay.covariance is not None:
+        return decay.covariance.take(nodes, axis=1)
     if not operator.symmetric:
-        sums = (total for power, total in doublings(operator) if np.vdot(power, power) < _ROUNDING)
+        sums = (total for power, total in doublings(operator) if np.vdot(power, power) < ROUNDING)
         return next(sums).take(nodes, axis=1)
     from scipy.linalg import cho_factor, cho_solve, lapack
 

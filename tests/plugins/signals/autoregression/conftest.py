@@ -5,6 +5,7 @@ from scipy.linalg import solve_discrete_lyapunov
 
 from netsim import Graph, Operator
 from netsim_plugins.policies.laplacian import Laplacian
+from netsim_plugins.policies.weighted import Weighted
 from netsim_plugins.signals.var import Var
 
 
@@ -16,14 +17,18 @@ class System:
             self.operator = Operator(rho * np.eye(n) + 0.95 * (1 - rho) * np.eye(n, k=-1))
         elif kind == "amplifier":
             self.operator = Operator(rho * np.eye(n) + 1.5 * (1 - rho) * np.eye(n, k=-1))
+        elif kind == "weighted":
+            drawn = Graph.from_networkx(nx.gnm_random_graph(n, 2 * n, seed=n))
+            self.operator = Weighted(rho=rho).combine(drawn, np.random.default_rng(0))
         else:
             drawn = nx.gnm_random_graph(n, 2 * n, seed=n, directed=kind == "directed")
             policy = Laplacian(rho=rho, lambda_=1)
             self.operator = policy.combine(Graph.from_networkx(drawn), np.random.default_rng(0))
         self.matrix, self.graph = self.operator.sparse.toarray(), Graph.from_edges(n, [], [])
 
-    def covariances(self, nodes, lag):
-        columns = [solve_discrete_lyapunov(self.matrix, np.eye(len(self.matrix)))[:, nodes]]
+    def covariances(self, nodes, lag, common_noise=0.0):
+        noise = np.eye(len(self.matrix)) + common_noise
+        columns = [solve_discrete_lyapunov(self.matrix, noise)[:, nodes]]
         for _ in range(lag):
             columns.append(self.matrix @ columns[-1])
         return np.array(columns)[:, nodes]

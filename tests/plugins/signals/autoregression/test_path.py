@@ -70,6 +70,23 @@ def test_what_the_recursion_leaves_is_white_unit_noise(system, distribution):
     assert (np.abs(left - np.array([np.eye(8), np.zeros((8, 8))])) < 4.5 * errors).all()
 
 
+@pytest.mark.parametrize("distribution", ["gaussian", "laplace"])
+def test_common_noise_adds_one_white_innovation_to_all_nodes(system, distribution):
+    made, samples = system("chain", 8, 0.5), 50_000
+    series = made.observe(np.arange(8), samples=samples, distribution=distribution, common_noise=4)
+    series = series.series()
+    left = streamed_covariances([series[1:] - series[:-1] @ made.matrix.T], 1)
+    error = 5 * np.sqrt(5 / samples)  # The variance is 5, and the kurtosis at most 6.
+    assert np.abs(left - np.array([np.eye(8) + 4, np.zeros((8, 8))])).max() < 4 * error
+
+
+def test_the_first_sample_is_in_steady_state_under_common_noise(system):
+    made, nodes, draws = system("weighted", 6, 1 - 1e-7), np.array([0, 5]), 60
+    first = [made.observe(nodes, s, samples=2, common_noise=9).series()[0] for s in range(draws)]
+    ratio = np.square(first).mean(axis=0) / made.covariances(nodes, 0, 9)[0].diagonal()
+    assert np.abs(ratio - 1).max() < 4 * np.sqrt(2 / draws)
+
+
 def test_the_path_is_the_same_whichever_nodes_are_probed(system):
     made = system("undirected", 50, 0.9)
     whole = made.observe(np.arange(50), samples=70_000).series()

@@ -34,6 +34,24 @@ def test_true_covariances_match_scipys_lyapunov_solver(system, case):
     assert (made.measure(nodes, 1, samples=np.inf) == found[:2]).all()
 
 
+@pytest.mark.parametrize(
+    "case",
+    [
+        ("undirected", 30, 0.9),
+        ("directed", 30, 0.9),
+        ("weighted", 30, 0.999),
+        ("weighted", 300, 0.5),
+        ("chain", 300, 0.2),
+        ("amplifier", 12, 0.5),
+    ],
+)
+def test_common_noise_matches_it_too(system, case):
+    made, nodes = system(*case), np.arange(case[1])[::-2]
+    found = made.measure(nodes, 3, samples=np.inf, common_noise=2.5)
+    expected = made.covariances(nodes, 3, common_noise=2.5)
+    assert np.abs(found - expected).max() < 1e-12 / (1 - case[2]) * expected.max()
+
+
 def test_every_node_of_a_directed_graph_can_be_probed(system):
     made, nodes = system("directed", 200, 0.7), np.arange(200)
     found = made.measure(nodes, 1, samples=np.inf)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from netsim_plugins.signals.autoregression.memory import memory_of
+from netsim_plugins.signals.autoregression.decay import decay_of
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,7 @@ from netsim_plugins.signals.autoregression.memory import memory_of
 )
 def test_the_steps_are_enough_and_not_many_more(system, case):
     made = system(*case)
-    steps, variance, *_ = memory_of(made.operator, 1e-6)
+    steps, variance, *_ = decay_of(made.operator, 1e-6)
     true = made.covariances(np.arange(case[1]), 0).max()
 
     def left_after(count):
