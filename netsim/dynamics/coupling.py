@@ -18,7 +18,6 @@ class Coupling(NamedTuple):
     """
 
     starts: NDArray[np.uint64]
-    targets: NDArray[np.uint32]
     sources: NDArray[np.uint32]
     weights: Floats
 
@@ -27,17 +26,13 @@ class Coupling(NamedTuple):
         """Of a dense or sparse matrix, which need not be square."""
         rows = sparse.csr_array(matrix)
         # Unsigned indices need no test for wrapping, and fixed types need one compilation.
-        targets = np.arange(rows.shape[0], dtype=np.uint32).repeat(np.diff(rows.indptr))
         starts, sources = rows.indptr.astype(np.uint64), rows.indices.astype(np.uint32)
-        return cls(starts, targets, sources, rows.data.astype(float))
+        return cls(starts, sources, rows.data.astype(float))
 
     def apply(self, values: Floats, out: Floats) -> None:
         """Set ``out`` to ``W @ values``. An array of several rows counts as one long vector."""
-        for k in range(out.size):
-            out.flat[k] = 0.0
-        # One run over the edges, since a loop for each short row would mispredict its end.
-        for edge in range(len(self.weights)):
-            out.flat[self.targets[edge]] += self.weights[edge] * values.flat[self.sources[edge]]
+        for k in range(len(self.starts) - 1):
+            out.flat[k] = self.onto(k, values)
 
     def onto(self, k: int, values: Floats) -> float:
         """``Σ_l W[k, l] values[l]``, for a rule that changes one node at a time."""

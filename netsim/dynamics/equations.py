@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import attrs
+from attrs.validators import ge, gt, optional
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
@@ -40,9 +41,9 @@ class Equations:
     """Writes what is recorded into ``out[0]``. Without it, the first variable is recorded."""
     kicks: Kicks = gaussian
     """Given a generator and the integration step, a source of noise such as ``Innovations``."""
-    step: float = 1.0
+    step: float = attrs.field(default=1.0, validator=gt(0))
     """The time between two samples."""
-    substeps: int | None = None
+    substeps: int | None = attrs.field(default=None, validator=optional(ge(1)))
     """The integration steps in each ``step``. Without it, they follow from ``fastest``."""
     fastest: float = 0.0
     """About the fastest rate of change. An integration step is at most a fifth of its inverse."""
@@ -56,6 +57,15 @@ class Equations:
     @property
     def enough_substeps(self) -> int:
         return max(1, math.ceil(round(self.step * self.fastest / _FINEST, 6)))
+
+    @property
+    def steps_per_sample(self) -> int:
+        return self.substeps or self.enough_substeps
+
+    @property
+    def dt(self) -> float:
+        """The integration step."""
+        return self.step / self.steps_per_sample
 
 
 @attrs.frozen(kw_only=True, eq=False)

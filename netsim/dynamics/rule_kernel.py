@@ -1,7 +1,8 @@
 """Compiling a system's plain functions, so that the stepping loop can call them.
 
 The loop reaches a rule through a pointer. So the loop is compiled once for all systems, each rule
-is compiled alone, and both are kept on disk.
+is compiled alone, and both are kept on disk. What is compiled is a copy of the rule, in which the
+helpers that it calls are compiled too, and ``math``'s slowest functions are replaced by series.
 """
 
 import hashlib
@@ -9,9 +10,10 @@ import inspect
 import marshal
 import math
 import pickle
-from functools import cache
+from collections.abc import Callable, Iterator
+from numbers import Number
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numba
@@ -29,14 +31,13 @@ ROWS = types.float64[:, ::1]
 COUPLING = numba.typeof(Coupling.of(np.eye(1)))
 RULE = types.void(types.float64, ROWS, COUPLING, ROWS, ROWS, ROWS)
 
-_AS_SERIES = {name: getattr(elementary_kernel, name) for name in ("exp", "tanh", "sin", "cos")}
-_MATH = ModuleType("math")
-vars(_MATH).update(vars(math) | _AS_SERIES)
+_AS_SERIES = {
+    getattr(math, name): getattr(elementary_kernel, name) for name in ("exp", "tanh", "sin", "cos")
+}
 _INLINED = OPTIONS | {"forceinline": True}
-_OWN_SOURCE = b"".join(
-    Path(str(file)).read_bytes()
-    for file in (__file__, coupling.__file__, elementary_kernel.__file__)
-)
+_OWN_FILES = __file__, coupling.__file__, elementary_kernel.__file__
+_OWN_SOURCE = hashlib.sha256(b"".join(Path(str(file)).read_bytes() for file in _OWN_FILES)).digest()
+_compiled: dict[str, Any] = {}
 
 
 @overload_method(types.NamedTuple, "apply", jit_options=_INLINED, strict=False)
@@ -49,50 +50,79 @@ def _onto(self: Any, k: Any, values: Any) -> Any:
     return Coupling.onto if self == COUPLING else None
 
 
-@cache
 def compiled_rule(rule: Any) -> Any:
     """A drift, update, diffusion or output, as machine code."""
-    function, digest = getattr(rule, "py_func", rule), hashlib.sha256(_OWN_SOURCE)
+    function = getattr(rule, "py_func", rule)
     if not inspect.isfunction(function) or function.__code__.co_argcount != len(RULE.args):
         raise InputError(
             "a system's rule must be a plain function of (t, state, coupling, constants, scratch, "
             f"out), got {getattr(rule, '__name__', rule)}"
         )
-    copy = _compilable(function, digest, set())
+    parts = [_OWN_SOURCE]
+    build = _copier(function, parts, set())
     # numba notices a change to a function's own file only. This name holds all that goes into it.
-    copy.__qualname__ = f"{function.__name__}_{digest.hexdigest()[:16]}"
-    on_disk = Path(function.__code__.co_filename).is_file()
-    try:
-        return numba.cfunc(RULE, cache=on_disk, **OPTIONS)(copy)
-    except NumbaError as error:
-        raise InputError(f"numba cannot compile {function.__name__}: {error}") from None
+    name = f"rule_{hashlib.sha256(b''.join(parts)).hexdigest()[:24]}"
+    if name not in _compiled:
+        copy, on_disk = build(), Path(function.__code__.co_filename).is_file()
+        copy.__qualname__ = name
+        try:
+            _compiled[name] = numba.cfunc(RULE, cache=on_disk, **OPTIONS)(copy)
+        except NumbaError as error:
+            raise InputError(f"numba cannot compile {function.__name__}: {error}") from None
+    return _compiled[name]
 
 
-def _compilable(function: Any, digest: Any, callers: set[Any]) -> Any:
-    """A copy that calls the series in place of ``math``'s functions, and compiled helpers."""
-    if function in callers:
-        raise InputError(f"{function.__name__} calls itself, which a system's rule cannot do")
-    code = function.__code__
+def _copier(function: Any, parts: list[bytes], callers: set[Any]) -> Callable[[], Any]:
+    """What makes a copy of a function that names stand-ins. All that it names is added to parts."""
+    code, names = function.__code__, sorted(set(_names(function.__code__)))
     # Version 2 of the format has no back references, which vary from one process to the next.
-    digest.update(marshal.dumps((code, repr(function.__defaults__)), 2))
+    parts.append(marshal.dumps((code, repr(function.__defaults__)), 2))
 
-    def stand_in(value: Any) -> Any:
-        value = getattr(value, "py_func", value)
-        if inspect.isfunction(value) and not value.__module__.startswith("numpy"):
-            return numba.njit(**_INLINED)(_compilable(value, digest, callers | {function}))
-        if inspect.ismodule(value):
-            return _MATH if value is math else value
-        if inspect.isbuiltin(value) and value.__module__ == "math":
-            return getattr(_MATH, value.__name__)
-        digest.update(pickle.dumps(value))
-        return value
+    def among(space: dict[str, Any], within: set[Any]) -> Callable[[], dict[str, Any]]:
+        found = {name: stand_in(space[name], within) for name in names if name in space}
+        return lambda: {name: build() for name, build in found.items()}
 
-    names = {
-        name: stand_in(function.__globals__[name])
-        for name in code.co_names
-        if name in function.__globals__
-    }
-    cells = tuple(type(each)(stand_in(each.cell_contents)) for each in function.__closure__ or ())
+    def stand_in(value: Any, within: set[Any]) -> Callable[[], Any]:
+        """A helper is compiled, and a function of ``math`` gives way to its series."""
+        if inspect.isbuiltin(value):
+            parts.append(value.__name__.encode())
+            return lambda: _AS_SERIES.get(value, value)
+        plain = getattr(value, "py_func", value)
+        if inspect.isfunction(plain) and _is_users(plain.__module__) and plain not in within:
+            build = _copier(plain, parts, within)
+            return lambda: numba.njit(**_INLINED)(build())
+        if inspect.ismodule(value) and _is_users(value.__name__) and value not in within:
+            members = among(vars(value), within | {value})
+            return lambda: _module(value.__name__, members())
+        is_constant = isinstance(value, Number | str | tuple | np.generic | np.ndarray)
+        parts.append(pickle.dumps(value if is_constant else getattr(value, "__name__", "")))
+        return lambda: value
+
+    named = among(function.__globals__, callers | {function})
+    cells = [
+        stand_in(each.cell_contents, callers | {function}) for each in function.__closure__ or ()
+    ]
     # Loading from the cache imports a function's module, and a plugin file's cannot be imported.
-    names["__name__"] = __name__
-    return FunctionType(code, names, None, function.__defaults__, cells)
+    return lambda: FunctionType(
+        code,
+        named() | {"__name__": __name__},
+        argdefs=function.__defaults__,
+        closure=tuple(CellType(build()) for build in cells),
+    )
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for inner in filter(inspect.iscode, code.co_consts):
+        yield from _names(inner)
+
+
+def _is_users(module: str | None) -> bool:
+    """Whether numba has no version of its own of what this module holds."""
+    return (module or "").partition(".")[0] not in ("numpy", "numba", "random")
+
+
+def _module(name: str, members: dict[str, Any]) -> ModuleType:
+    module = ModuleType(name)
+    vars(module).update(members)
+    return module

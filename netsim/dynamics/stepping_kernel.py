@@ -20,8 +20,8 @@ _STILL = 1e-10
 @njit(
     _WHOLE(
         *(_RULE, _RULE, _RULE, types.UniTuple(types.boolean, 3), _NUMBER, _WHOLE, _NUMBER, _WHOLE),
-        *(ROWS, COUPLING, ROWS, ROWS, ROWS, ROWS, ROWS, ROWS, ROWS),
-        *(types.float32[::1], _NUMBER[::1], _WHOLE[::1], types.uint32[::1], ROWS),
+        *(ROWS, COUPLING, ROWS, ROWS, ROWS, ROWS, ROWS),
+        *(types.float32[::1], ROWS, _NUMBER[::1], _WHOLE[::1], types.uint32[::1], ROWS),
     ),
     cache=True,
     _nrt=False,  # Counting references to each rule's arguments would take longer than a small rule.
@@ -41,11 +41,10 @@ def advance(
     constants: Floats,
     scratch: Floats,
     amplitude: Floats,
-    kick: Floats,
     slope: Floats,
     guess: Floats,
-    shown: Floats,
     noise: Floats,
+    shown: Floats,
     last: Floats,
     moved: Indices,
     nodes: Indices,
@@ -80,8 +79,8 @@ def advance(
                     state.flat[i] = floor if value < floor else value
             else:
                 for i in range(size):
-                    kick.flat[i] = noise[drawn + i]
-                rule(t, state, coupling, constants, scratch, kick)
+                    guess.flat[i] = noise[drawn + i]
+                rule(t, state, coupling, constants, scratch, guess)
             drawn += size
         if has_output:
             output((sample + 1) * substeps * dt, state, coupling, constants, scratch, shown)

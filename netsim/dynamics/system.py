@@ -1,6 +1,7 @@
 """A signal process that is given by its equations."""
 
 import math
+import warnings
 from abc import abstractmethod
 
 import attrs
@@ -9,12 +10,14 @@ from numpy.random import Generator
 
 from netsim.dynamics.equations import Chain, Flow
 from netsim.dynamics.trajectory import Trajectory
-from netsim.errors import InputError
+from netsim.errors import InputError, NetsimWarning
 from netsim.interfaces import SignalProcess
 from netsim.parameters import parameter
 from netsim.values.graph import Graph
 from netsim.values.operator import Operator
 from netsim.values.signal import Signal
+
+_MOST_SUBSTEPS = 10_000
 
 
 @attrs.frozen(kw_only=True)
@@ -50,6 +53,7 @@ class DynamicalSystem(SignalProcess):
         equations = self.equations(operator, rng)
         if not isinstance(equations, Flow | Chain):
             raise InputError("its equations must return a netsim.Flow or a netsim.Chain")
+        _check_integration_step(equations)
         settled = math.ceil(equations.settling / equations.step)
         return Trajectory(
             equations=equations,
@@ -58,4 +62,19 @@ class DynamicalSystem(SignalProcess):
             recordings=self.recordings,
             burn_in=settled if self.burn_in is None else self.burn_in,
             seed=int(rng.integers(2**63)),
+        )
+
+
+def _check_integration_step(equations: Flow | Chain) -> None:
+    if equations.steps_per_sample > _MOST_SUBSTEPS:
+        raise InputError(
+            f"each sample would take {equations.steps_per_sample:,} integration steps, and at most "
+            f"{_MOST_SUBSTEPS:,} are allowed; shorten the step, or slow the system's rates"
+        )
+    if equations.dt * equations.fastest > 1:
+        warnings.warn(
+            f"substeps = {equations.substeps} is too few to follow the fastest changes, so the "
+            f"series may be wrong; raise it to {equations.enough_substeps}, or leave it out",
+            NetsimWarning,
+            stacklevel=3,
         )

@@ -7,7 +7,6 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from netsim.dynamics.coupling import Coupling
 from netsim.dynamics.equations import Chain, Flow
 from netsim.dynamics.stepper import BlowUp, Stepper
 from netsim.errors import InputError, NetsimWarning
@@ -43,16 +42,15 @@ class Trajectory(Signal):
         return (self.rows,) * self.recordings if self.recordings > 1 else None
 
     def blocks(self, nodes: Indices) -> Iterator[Floats]:
-        n, coupling = len(self.labels), Coupling.of(self.equations.coupling)
+        n = len(self.labels)
+        stepper = Stepper(self.equations, n)
         rows = min(_BLOCK_VALUES // max(len(nodes), 1), _BLOCK_ROWS)
         longest, shortest = np.zeros(n, int), np.full(n, self.rows)
         all_stopped = False
         for recording in range(self.recordings):
-            stepper = Stepper(
-                self.equations, coupling, n, np.random.default_rng([self.seed, recording])
-            )
+            rng = np.random.default_rng([self.seed, recording])
             try:
-                yield from _joined(stepper.run(-self.burn_in, self.rows, nodes), rows)
+                yield from _joined(stepper.run(-self.burn_in, self.rows, nodes, rng), rows)
             except BlowUp as error:
                 raise InputError(self._blow_up(stepper, *error.args)) from None
             rest = self.rows - stepper.moved.clip(0)
@@ -66,10 +64,11 @@ class Trajectory(Signal):
         when = f"at sample {sample + 1:,}" if sample >= 0 else "before its first sample"
         node = self.labels[np.argmax(np.abs(stepper.last))]
         cause, enough = self.equations.if_unbounded, self.equations.enough_substeps
-        if stepper.substeps < enough:
+        substeps = self.equations.steps_per_sample
+        if substeps < enough:
             cause = f"the integration step is too long; raise substeps to {enough}, or leave it out"
         elif isinstance(self.equations, Flow):
-            cause += f". If it should be stable, raise substeps from {stepper.substeps}"
+            cause += f". If it should be stable, raise substeps from {substeps}"
         return f"the system blew up {when}, at node {node}: {cause}"
 
     def _report_rest(self, still: NDArray[np.bool_], rest: Indices, last: Floats) -> None:

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from netsim_plugins.signals.autoregression.innovations import Innovations
-from netsim_plugins.signals.autoregression.noise_kernel import box_muller, sfc64
+from netsim import Innovations
+from netsim.dynamics.noise_kernel import box_muller, sfc64
 
 LAWS = {
     "gaussian": stats.norm(),

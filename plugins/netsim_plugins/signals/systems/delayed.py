@@ -28,7 +28,7 @@ from netsim_plugins.signals.systems import shared
 
 SHAPES = ("linear", "rectified", "square", "tanh", "sine")
 _LINEAR, _RECTIFIED = 0, 1
-_DENSE_EIGENVALUES = 600
+_DENSE_EIGENVALUES = 300
 
 
 def shaped(shape: int, y: float) -> float:
@@ -115,8 +115,9 @@ class Delayed(DynamicalSystem):
         rows = bent * rng.integers(1, max(shapes, 2), edges.nnz)
 
         unstable = f"its feedback is too strong; {shared.WEAKEN} or signal.memory"
-        radius = _growth(edges, delays, np.where(bent, first + rows - 1, _LINEAR), memory)
-        if radius >= 1 - 1e-9:
+        kinds = np.where(bent, first + rows - 1, _LINEAR)
+        growth = _growth(edges, delays, kinds, memory, self.coupling * operator.spectral_radius)
+        if growth >= 1 - 1e-9:
             raise InputError(f"the system would blow up: {unstable}")
         depth = (self.max_delay + 1) * shapes
         columns = (delays * shapes + rows) * n + edges.col
@@ -129,7 +130,7 @@ class Delayed(DynamicalSystem):
             start=np.zeros(n),
             constants=[memory, np.resize(order, n), len(order), first, shapes],
             scratch=depth + 1,
-            settling=shared.settling(1 - max(radius, self.factor_memory)) + 10 * self.max_delay,
+            settling=shared.settling(1 - max(growth, self.factor_memory)) + 10 * self.max_delay,
             if_unbounded=unstable,
         )
 
@@ -178,26 +179,34 @@ def _acyclic(
     return kept, [node for node in sorter.static_order() if node in acting]
 
 
-def _growth(edges: sparse.coo_array, delays: Indices, shapes: Indices, memory: Floats) -> float:
+def _growth(
+    edges: sparse.coo_array, delays: Indices, shapes: Indices, memory: Floats, radius: float
+) -> float:
     """The factor by which large values grow at each step, or a bound on it that is below 1.
 
-    Bounded functions play no part. A rectified edge counts as linear if all signs are positive;
-    otherwise it is left out, and a run that blows up is caught as it happens.
+    ``radius`` is that of ``W``. Bounded functions play no part. A rectified edge counts as linear
+    if all signs are positive. Otherwise it is left out, as are mixed signs on a large graph, and a
+    run that blows up is caught as it happens.
     """
-    n, positive = len(memory), edges.data.min(initial=0) >= 0 and memory.min() >= 0
+    n, own = len(memory), float(np.abs(memory).max())
+    unsigned = edges.data.min(initial=0) >= 0
+    positive = unsigned and memory.min() >= 0
     counted = shapes <= (_RECTIFIED if positive else _LINEAR)
     where, weights = (edges.row[counted], edges.col[counted]), edges.data[counted]
-    delays = delays[counted]
-    longest = int(delays.max(initial=1))
-    sizes = sparse.csr_array((np.abs(weights), where), shape=(n, n))
-    bound = Operator(sizes + sparse.diags_array(np.abs(memory))).spectral_radius
+    longest = int(delays[counted].max(initial=1))
+    if not counted.any():
+        return own
+    bound = own + radius
+    if not (unsigned and bound < 1):
+        sizes = sparse.csr_array((np.abs(weights), where), shape=(n, n))
+        bound = Operator(sizes + sparse.diags_array(np.abs(memory))).spectral_radius
     if bound < 1 or positive:
         return bound ** (1 / longest)
     if n * longest > _DENSE_EIGENVALUES:
-        return float(np.abs(memory).max()) ** (1 / longest)
+        return max(own, min(radius, 0.99)) ** (1 / longest)
     lags = np.zeros((longest + 1, n, n))
-    lags[delays, *where] = weights
+    lags[delays[counted], *where] = weights
     lags[1] += np.diag(memory)
     companion = np.eye(n * longest, k=-n)
     companion[:n] = np.linalg.solve(np.eye(n) - lags[0], np.hstack(list(lags[1:])))
-    return Operator(companion).spectral_radius
+    return float(np.abs(np.linalg.eigvals(companion)).max())

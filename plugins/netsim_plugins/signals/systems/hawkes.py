@@ -9,10 +9,22 @@ from numpy.random import Generator
 from netsim import Chain, Coupling, DynamicalSystem, Floats, InputError, Operator, parameter
 from netsim_plugins.signals.systems import shared
 
+_FEW = 8
 
-def poisson(mean: float, none: float, chance: float) -> float:
-    """The count that is exceeded with this ``chance``. ``none`` is ``exp(−mean)``."""
-    count, mass = 0.0, none
+
+def poisson_if_few(mean: float, chance: float) -> float:
+    """The lesser of ``poisson`` and 8. With no branch, it runs on several nodes at once."""
+    count, beyond, mass = 0.0, 1.0, math.exp(-mean)
+    for below in range(_FEW):
+        beyond -= mass
+        count += beyond >= chance
+        mass *= mean * (1 / (below + 1))
+    return count
+
+
+def poisson(mean: float, chance: float) -> float:
+    """The least count whose probability of being exceeded is below ``chance``."""
+    count, mass = 0.0, math.exp(-mean)
     if mean > 100:  # The search starts 8 deviations below the mean, under which there is nothing.
         if mean > 1e7:
             return math.inf
@@ -29,7 +41,7 @@ def poisson(mean: float, none: float, chance: float) -> float:
 def update(
     t: float, counts: Floats, coupling: Coupling, constants: Floats, scratch: Floats, chance: Floats
 ) -> None:
-    recent, mean, none = scratch[0], scratch[1], scratch[2]
+    recent, mean = scratch[0], scratch[1]
     baseline, memory, own = constants[0], constants[1, 0], constants[2, 0]
     for k in range(len(mean)):
         # The small term keeps a long silence from reaching subnormal numbers, which are slow.
@@ -37,9 +49,10 @@ def update(
     coupling.apply(recent, mean)
     for k in range(len(mean)):
         mean[k] = max(baseline[k] + own * recent[k] + mean[k], 0.0)
-        none[k] = math.exp(-mean[k])
+        counts[0, k] = poisson_if_few(mean[k], chance[0, k])
     for k in range(len(mean)):
-        counts[0, k] = poisson(mean[k], none[k], chance[0, k])
+        if counts[0, k] == _FEW:
+            counts[0, k] = poisson(mean[k], chance[0, k])
 
 
 @attrs.frozen(kw_only=True)
@@ -75,7 +88,7 @@ class Hawkes(DynamicalSystem):
             coupling=matrix,
             start=baseline,
             constants=[baseline, self.memory, self.self_excitation],
-            scratch=3,
+            scratch=2,
             settling=shared.settling((1 - offspring) * (1 - self.memory)),
             if_unbounded=unstable,
             if_still="events are too rare; raise signal.baseline or signal.samples",

@@ -50,11 +50,10 @@ class Sis(DynamicalSystem):
             start=lambda rng: rng.random(operator.n) < 0.5,
             scratch=1,
             step=self.step,
+            substeps=self.substeps,
             fastest=recovery.max() + self.coupling * shared.gain(operator),
             settling=2 * shared.settling(recovery.min()),
             if_still="infections or recoveries are too rare; if nodes stay healthy, raise "
             "signal.outside or signal.samples, and if they stay sick, lower signal.coupling",
         )
-        substeps = self.substeps or chain.enough_substeps
-        constants = [self.outside, recovery, self.step / substeps]
-        return attrs.evolve(chain, substeps=substeps, constants=constants)
+        return attrs.evolve(chain, constants=[self.outside, recovery, chain.dt])
