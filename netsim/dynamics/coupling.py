@@ -34,7 +34,7 @@ class Coupling(NamedTuple):
         for k in range(len(self.starts) - 1):
             out.flat[k] = self.onto(k, values)
 
-    def onto(self, k: int, values: Floats) -> float:
+    def onto(self, k: int | np.integer, values: Floats) -> float:
         """``Σ_l W[k, l] values[l]``, for a rule that changes one node at a time."""
         total = 0.0
         for edge in range(self.starts[k], self.starts[k + 1]):

@@ -6,13 +6,15 @@ while the angle is below 1,000.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numba import njit
 
 # Regrouping would undo the reductions of range, and a run that blows up must keep its NaN.
-OPTIONS = {"fastmath": {"contract", "nsz"}, "error_model": "numpy"}
-_inlined = njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **OPTIONS)
+OPTIONS: dict[str, Any] = {"fastmath": {"contract", "nsz"}, "error_model": "numpy"}
+INLINED = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_inlined = njit(**INLINED)
 
 # Adding this to a number rounds it to a whole one, and leaves that in the sum's lowest bits.
 _ROUNDER = 1.5 * 2.0**52

@@ -30,14 +30,14 @@ class Innovations:
 
     def __call__(self, count: int) -> Floats:
         """The next ``count`` variates."""
-        match self._distribution, self._freedom:
-            case "gaussian", _:
+        match self._distribution:
+            case "gaussian":
                 return self._kernel.box_muller(self._words(count + count % 2))[:count]
-            case "uniform", _:
+            case "uniform":
                 return self._words(count).astype(np.float32) * (math.sqrt(3) / 2**31)
-            case "laplace", _:
+            case "laplace":
                 return np.log(self.chances(count) / self.chances(count)) * math.sqrt(0.5)
-            case "student_t", float(freedom) | int(freedom):
+            case "student_t" if freedom := self._freedom:
                 # Bailey's polar method, with ν − 2 for ν to give unit variance.
                 excess = np.exp(-2 / freedom * np.log(self.chances(count))) - 1
                 radius = np.sqrt((freedom - 2) * np.abs(excess))

@@ -24,7 +24,7 @@ from numba.extending import overload_method
 
 from netsim.dynamics import coupling, elementary_kernel
 from netsim.dynamics.coupling import Coupling
-from netsim.dynamics.elementary_kernel import OPTIONS
+from netsim.dynamics.elementary_kernel import INLINED, OPTIONS
 from netsim.errors import InputError
 
 ROWS = types.float64[:, ::1]
@@ -34,18 +34,18 @@ RULE = types.void(types.float64, ROWS, COUPLING, ROWS, ROWS, ROWS)
 _AS_SERIES = {
     getattr(math, name): getattr(elementary_kernel, name) for name in ("exp", "tanh", "sin", "cos")
 }
-_INLINED = OPTIONS | {"forceinline": True}
+_AS_METHOD: dict[str, Any] = {"jit_options": INLINED, "strict": False}
 _OWN_FILES = __file__, coupling.__file__, elementary_kernel.__file__
 _OWN_SOURCE = hashlib.sha256(b"".join(Path(str(file)).read_bytes() for file in _OWN_FILES)).digest()
 _compiled: dict[str, Any] = {}
 
 
-@overload_method(types.NamedTuple, "apply", jit_options=_INLINED, strict=False)
+@overload_method(types.NamedTuple, "apply", **_AS_METHOD)
 def _apply(self: Any, values: Any, out: Any) -> Any:
     return Coupling.apply if self == COUPLING else None
 
 
-@overload_method(types.NamedTuple, "onto", jit_options=_INLINED, strict=False)
+@overload_method(types.NamedTuple, "onto", **_AS_METHOD)
 def _onto(self: Any, k: Any, values: Any) -> Any:
     return Coupling.onto if self == COUPLING else None
 
@@ -90,7 +90,7 @@ def _copier(function: Any, parts: list[bytes], callers: set[Any]) -> Callable[[]
         plain = getattr(value, "py_func", value)
         if inspect.isfunction(plain) and _is_users(plain.__module__) and plain not in within:
             build = _copier(plain, parts, within)
-            return lambda: numba.njit(**_INLINED)(build())
+            return lambda: numba.njit(**INLINED)(build())
         if inspect.ismodule(value) and _is_users(value.__name__) and value not in within:
             members = among(vars(value), within | {value})
             return lambda: _module(value.__name__, members())

@@ -80,7 +80,8 @@ class Stepper:
     def _start(self, rng: Generator) -> tuple[Floats, Floats, Floats]:
         """A recording's first state, its constants and its scratch."""
         equations, n = self._equations, len(self.last)
-        start, rows = (x(rng) if callable(x) else x for x in (equations.start, equations.constants))
+        given: tuple[Any, Any] = equations.start, equations.constants
+        start, rows = (each(rng) if callable(each) else each for each in given)
         state = np.array(start, float, order="C", ndmin=2)
         if state.shape[1:] != (n,):
             raise InputError(f"its start must be variables × {n} nodes, got {state.shape}")

@@ -13,6 +13,8 @@ from netsim.values.arrays import Floats, Indices
 
 _RULE = types.FunctionType(RULE)
 _NUMBER, _WHOLE = types.float64, types.int64
+# Counting references to each rule's arguments would take longer than a small rule does.
+_OPTIONS = OPTIONS | {"_nrt": False}
 _LARGEST = 1e12
 _STILL = 1e-10
 
@@ -24,8 +26,7 @@ _STILL = 1e-10
         *(types.float32[::1], ROWS, _NUMBER[::1], _WHOLE[::1], types.uint32[::1], ROWS),
     ),
     cache=True,
-    _nrt=False,  # Counting references to each rule's arguments would take longer than a small rule.
-    **OPTIONS,
+    **_OPTIONS,
 )
 def advance(
     rule: Any,

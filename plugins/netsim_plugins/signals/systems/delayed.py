@@ -54,10 +54,10 @@ def update(
             older[k] = newer[k]
     # Nodes that act within the step go first, one by one, each after those that act on it.
     for place in range(sequential):
-        k = np.uint32(order[place])
-        value = memory[k] * y[0, k] + coupling.onto(k, sent) + noise[0, k]
+        node = np.uint32(order[place])
+        value = memory[node] * y[0, node] + coupling.onto(node, sent) + noise[0, node]
         for row in range(shapes):
-            sent[row, k] = shaped(first + row - 1 if row else 0, value)
+            sent[row, node] = shaped(first + row - 1 if row else 0, value)
     coupling.apply(sent, mean)
     for k in range(n):
         y[0, k] = sent[0, k] = memory[k] * y[0, k] + mean[k] + noise[0, k]
