@@ -1,41 +1,34 @@
 """Granger's precision without its bias."""
 
 import math
-import warnings
 
 import attrs
 import numpy as np
 from numpy.random import Generator
 
 from netsim import (
+    Declined,
     EdgeScores,
     Estimator,
     Floats,
-    InputError,
     Needs,
-    NetsimWarning,
     Observation,
     parameter,
+    record,
     require_memory,
 )
-from netsim_plugins.estimators.edges.blend.granger_bias import shrunk_bias
-from netsim_plugins.estimators.edges.blend.lag_differences import lag_differences
-from netsim_plugins.estimators.precision import deviations, precision
-
-_FALSE_ALARMS = 1e-7  # So that a study of many thousand trials meets none.
-_ROUNDING = 1e-8  # Of true covariances, against the largest variance.
-_BEYOND_DOUBT = 6  # Standard errors.
-_ROWS_AT_ONCE = 256
-_BROKEN = (
-    "blend assumes symmetric weights and independent noise of one size, but {}; "
-    "use granger, or granger_test for measured series"
+from netsim_plugins.estimators.edges.blend import assumptions
+from netsim_plugins.estimators.edges.blend.common_noise import note_if_all_alike, without_shifts
+from netsim_plugins.estimators.edges.blend.gapped_record import GappedRecord
+from netsim_plugins.estimators.edges.blend.granger_bias import pair_terms, shrunk_bias
+from netsim_plugins.estimators.edges.blend.lag_differences import (
+    Errors,
+    Statistics,
+    WholeRecord,
+    own_part,
 )
-_DIRECTED = _BROKEN.format("some nodes lead others, as on a directed system or with unequal noise")
-_SHARED = _BROKEN.format("the noise is correlated or unequal, or the system is directed")
-_UNEQUAL = (
-    "blend assumes noise of one size, but the nodes' noise is unequal; "
-    "each was rescaled to its own, so the weights may be off"
-)
+from netsim_plugins.estimators.edges.blend.true_covariances import exact_weights
+from netsim_plugins.estimators.precision import deviations
 
 
 @attrs.frozen(kw_only=True)
@@ -44,14 +37,18 @@ class Blend(Estimator):
 
     With symmetric ``A`` and noise of variance ``σ²``, ``R_1 − R_3 = σ² A`` whichever nodes are
     probed. That estimate is noisier than ``granger``, so this moves from symmetric ``granger``
-    towards it only as far as bias shows. With true covariances it is exact.
+    towards it only as far as bias shows. With true covariances it is exact. Cells may be missing,
+    and there may be several recordings.
 
-    It refuses data that contradict its assumptions: directed weights, correlated noise, or noise so
-    unequal that it matters. Measurement noise of variance ``s²`` leaves the edges right, and
-    shrinks the weights by ``σ² / (σ² + s²)``.
+    Where the rows of ``A`` sum equally, it removes a noise that all the nodes share, and records
+    its variance over ``σ²`` as ``common_noise_found``. It declines data that contradict its
+    assumptions: directed weights, noise that is correlated in any other way, or noise so unequal
+    that it matters. Measurement noise of variance ``s²`` leaves the edges right, and shrinks the
+    weights by ``σ² / (σ² + s²)``.
     """
 
     type_name = "blend"
+    numerics = 2
     needs = Needs(lag=3, samples=30, samples_per_node=2)
     gives = ("edges", "errors")
     default_clusterer = "gap_mixture"
@@ -59,79 +56,85 @@ class Blend(Estimator):
     absolute: bool = parameter(False, "Rank by magnitude, even if no weight is plainly negative.")
 
     def estimate(self, observation: Observation, rng: Generator) -> EdgeScores:
-        labels, samples = observation.labels, observation.samples
-        observation.covariance(3)  # The longest lag first: one simulation then gives them all.
-        covariances = [observation.covariance(lag) for lag in range(4)]
-        deviations(covariances[0], labels)
-        noise = covariances[0].diagonal() - covariances[2].diagonal()
-        if not noise.min() > 0:
-            raise InputError(_BROKEN.format("a series has no noise of its own"))
-        scale = 1 / np.sqrt(noise)
-        if math.isinf(samples):
-            weights = exact_weights(covariances, scale)
+        labels = observation.labels
+        if math.isinf(observation.samples):
+            weights, own, common = exact_weights(_covariances(observation), self.absolute)
             errors = np.broadcast_to(0.0, weights.shape)
+            assumptions.note_unequal_noise(own, math.inf)
+            common /= own.mean()
         else:
-            require_memory(200 * len(labels) ** 2, f"blend on {len(labels):,} probed nodes")
-            scaled = np.array(covariances) * np.outer(scale, scale)
-            weights, errors = blended_weights(scaled, precision(scaled[0], labels), samples)
-        # Room for tails as heavy as Student's t with five degrees of freedom.
-        if np.abs(np.log(noise / np.median(noise))).max() > 6 * math.sqrt(12 / samples) + 1e-6:
-            warnings.warn(_UNEQUAL, NetsimWarning, stacklevel=2)
+            weights, variances, common = sampled_weights(_record(observation), self.absolute)
+            errors = np.sqrt(variances)
+        if common:
+            record("common_noise_found", common)
+            note_if_all_alike(weights, errors)
         signed = self.absolute or _has_negative_edge(weights, errors)
         strength = np.abs(weights) if signed else None
         return EdgeScores(weights, labels, symmetric=True, strength=strength, errors=errors)
 
 
+def _covariances(observation: Observation) -> list[Floats]:
+    observation.covariance(3)  # The longest lag first: one simulation then gives them all.
+    deviations(observation.covariance(0), observation.labels)
+    return [observation.covariance(lag) for lag in range(4)]
+
+
+def _record(observation: Observation) -> WholeRecord | GappedRecord:
+    labels = observation.labels
+    if observation.has_gaps:
+        return GappedRecord(observation.recordings(), labels)
+    require_memory(200 * len(labels) ** 2, f"blend on {len(labels):,} probed nodes")
+    return WholeRecord(_covariances(observation), observation.samples, labels)
+
+
 def _has_negative_edge(weights: Floats, errors: Floats) -> bool:
-    negative = weights < (-_BEYOND_DOUBT * errors if errors.any() else 0)
+    negative = weights < (-assumptions.BEYOND_DOUBT * errors if errors.any() else 0)
     np.fill_diagonal(negative, False)
     return bool(negative.any())
 
 
-def blended_weights(covariances: Floats, inverse: Floats, samples: float) -> tuple[Floats, Floats]:
-    """The weights and their errors, from ``R_0 … R_3`` at unit noise and the inverse of ``R_0``."""
-    unbiased = lag_differences(covariances, samples)
-    # The errors are good to a tenth, but for the ends of the record, which tell on very slow nodes.
-    slowest = covariances[0].diagonal().max()
-    slack = 1.2 + 2 * slowest * (slowest + 20) / samples
-    _require_chance(unbiased.asymmetry**2 / slack, _DIRECTED)
-    _require_chance(unbiased.shared_noise**2 / slack, _SHARED)
+def sampled_weights(
+    series: WholeRecord | GappedRecord, signed: bool
+) -> tuple[Floats, Floats, float]:
+    """The weights, their variances, and the variance of the common noise over the nodes' own."""
+    noise = series.noise.diagonal()
+    if not noise.min() > 0:
+        raise Declined(assumptions.NO_NOISE)
+    statistics, errors = series.measure(1 / np.sqrt(noise), common=False)
+    if not assumptions.has_common_noise(statistics, errors):
+        assumptions.require_independent_noise(statistics, errors)
+        assumptions.note_unequal_noise(noise, series.samples)
+        return *blended(statistics, errors), 0.0
 
-    granger = covariances[1] @ inverse
-    residual = covariances[0].diagonal() - np.einsum("kl,kl->k", granger, covariances[1])
-    one_way = np.outer(residual, inverse.diagonal()) / (samples - len(inverse) - 1)
-    granger, variances = (granger + granger.T) / 2, (one_way + one_way.T) / 4
-    # Granger is efficient, so its noise is independent of the distance, whose variance is the rest.
-    noise = np.maximum(unbiased.variances - variances, variances / 4)
-    bias, bias_variances = shrunk_bias(granger - unbiased.weights, noise)
-    return granger - bias, np.sqrt(variances + bias_variances)
-
-
-def _require_chance(squares: Floats, otherwise: str) -> None:
-    """Refuse if one pair's square, or their sum, exceeds what standard normal values reach."""
-    from scipy.special import chdtri
-
-    count = len(squares) * (len(squares) - 1) / 2
-    np.fill_diagonal(squares, 0)
-    largest, total = chdtri([1, count], [_FALSE_ALARMS / count, _FALSE_ALARMS])
-    if not (squares.max() <= largest and squares.sum() / 2 <= total):
-        raise InputError(otherwise)
+    # One scale for all: the error of a scale for each node would be multiplied by the common noise.
+    own = own_part(series.noise)
+    if not own.mean() > 0:
+        raise Declined(assumptions.NO_NOISE)
+    common = float(noise.mean() / own.mean() - 1)
+    statistics, errors = series.measure(np.full(len(own), own.mean() ** -0.5), common=True)
+    assumptions.require_equal_rows(statistics, errors, common)
+    assumptions.note_unequal_noise(own, series.samples / (1 + common) ** 2)
+    # The errors that whole rows share are kept out of the blend, and fitted afterwards.
+    odd, distance = statistics.odd, pair_terms(statistics.granger - statistics.odd)
+    by_pair = statistics._replace(even=pair_terms(statistics.even), granger=odd + distance)
+    assert errors.by_node is not None
+    return *without_shifts(*blended(by_pair, errors), errors.by_node[2], signed), common
 
 
-def exact_weights(covariances: list[Floats], scale: Floats) -> Floats:
-    """``R_1 − R_3`` at unit noise, from true covariances, with rounding errors set to zero."""
-    r0, r1, r2, r3 = covariances
-    rounding = _ROUNDING * (r0.diagonal() * scale**2).max()
-    weights = np.empty_like(r0)
-    for start in range(0, len(r0), _ROWS_AT_ONCE):  # Thousands of nodes leave no room for copies.
-        rows = slice(start, start + _ROWS_AT_ONCE)
-        scales = np.outer(scale[rows], scale)
-        if (np.abs(r1[rows] - r1[:, rows].T) * scales).max() > rounding:
-            raise InputError(_DIRECTED)
-        shared = np.abs(r0[rows] - r2[rows]) * scales
-        np.fill_diagonal(shared[:, start:], 0)
-        if shared.max() > rounding:
-            raise InputError(_SHARED)
-        found = (r1[rows] - r3[rows]) * scales
-        weights[rows] = np.where(np.abs(found) > rounding, found, 0)
-    return weights
+def blended(statistics: Statistics, errors: Errors) -> tuple[Floats, Floats]:
+    """The most precise mixture of the two estimates, less its bias; and its variances."""
+    _, even, odd, granger = statistics
+    _, of_even, of_odd, of_granger = errors.variances
+    # The mean of `even` is zero, so it betrays a part of the error of each estimate.
+    odd_slope, granger_slope = errors.even_odd / of_even, errors.even_granger / of_even
+    odd, granger = odd - odd_slope * even, granger - granger_slope * even
+    of_odd = of_odd - odd_slope * errors.even_odd
+    of_granger = of_granger - granger_slope * errors.even_granger
+    shared = errors.odd_granger - odd_slope * errors.even_granger
+
+    # So does their distance, unless Granger is efficient, as it is on a whole record.
+    distance, noise = granger - odd, np.maximum(of_granger + of_odd - 2 * shared, of_granger / 4)
+    towards = (of_granger - shared) / noise
+    bias, of_bias = shrunk_bias(distance, noise)
+    weights = granger - towards * distance - (1 - towards) * bias
+    return weights, of_granger - towards**2 * noise + (1 - towards) ** 2 * of_bias

@@ -41,12 +41,29 @@ def _terms(
     rest, freedom = distance * pairs, n * (n - 1) // 2
     if n >= _FEWEST_NODES:
         mean = rest.sum() / (2 * freedom)
-        rows = (rest.sum(axis=1) - (n - 1) * mean) / (n - 2)
+        rows = node_terms(distance)
         by_node = np.add.outer(rows, rows) * pairs
         yield mean * pairs, 1, typical
         yield by_node, n - 1, typical
         rest, freedom = rest - mean * pairs - by_node, freedom - n
     yield rest, freedom, noise
+
+
+def node_terms(matrices: Floats) -> Floats:
+    """``r`` in the least-squares fit of ``μ + r_k + r_l``, ``Σ r = 0``, off each diagonal."""
+    sums = matrices.sum(axis=-1) - matrices.diagonal(axis1=-2, axis2=-1)
+    n = sums.shape[-1]
+    return (sums - sums.sum(axis=-1, keepdims=True) / n) / (n - 2)
+
+
+def pair_terms(matrices: Floats, sign: int = 1) -> Floats:
+    """What that fit leaves of symmetric matrices; with ``sign = -1``, of antisymmetric ones."""
+    n = matrices.shape[-1]
+    pairs = 1 - np.eye(n)
+    rows = (matrices * pairs).sum(axis=-1, keepdims=True) / n
+    if sign > 0:
+        rows = node_terms(matrices)[..., None] + rows.sum(axis=-2, keepdims=True) / (2 * (n - 1))
+    return (matrices - rows - sign * rows.mT) * pairs
 
 
 def _bias_share(chi_squared: float, freedom: int) -> tuple[float, float]:
