@@ -1,12 +1,12 @@
 """Eigenvector centrality: the truth that the estimators of nodes aim at."""
 
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
 
 from netsim import Floats, Graph, Indices, InputError
+from netsim_plugins.reuse import reused
 from netsim_plugins.spectrum import DENSE, TIE, oriented, top_eigenpairs
 
 
@@ -19,18 +19,15 @@ class Centrality(NamedTuple):
 
 
 # The policy, the placement of sources and each learner's metric all ask about the same graph.
-_known: WeakKeyDictionary[Graph, Centrality] = WeakKeyDictionary()
-
-
+@reused
 def eigenvector_centrality(graph: Graph) -> Centrality:
     """Solve ``A v = λ v`` for the greatest ``λ``: a node is central if central nodes influence it.
 
     The vector is that of the leading component, and zero on the nodes that it doesn't reach.
     """
-    if graph not in _known:
-        _known[graph] = _centrality(graph.adjacency, not graph.directed)
-        _known[graph].vector.flags.writeable = False
-    return _known[graph]
+    centrality = _centrality(graph.adjacency, not graph.directed)
+    centrality.vector.flags.writeable = False
+    return centrality
 
 
 def has_cycle(graph: Graph) -> bool:

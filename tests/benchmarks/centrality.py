@@ -14,7 +14,7 @@ from netsim_plugins.estimators.nodes.boosting.low_rank_sparse import split
 from netsim_plugins.estimators.nodes.pca import Pca
 from netsim_plugins.graphs.core_periphery import CorePeriphery
 from netsim_plugins.policies.filter import Filter
-from netsim_plugins.signals.filtered.sources import source_matrix
+from netsim_plugins.signals.filtered.gain import source_matrix
 from netsim_plugins.signals.graph_filter import GraphFilter
 from tests.benchmarks.harness import Comparison
 

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from netsim import Clusterer, Decision, Floats, NetsimWarning, Scores, parameter
 from netsim_plugins.clusterers.fdr import Fdr
-from netsim_plugins.clusterers.modified_kmeans import stationary_distance
-from netsim_plugins.clusterers.two_means import upper_cluster
+from netsim_plugins.clusterers.kmeans import stationary_distance, upper_cluster
 
 _ONE_IN_A_THOUSAND = 3.09  # Standard deviations.
 _MANY_PAIRS = 20
@@ -38,12 +37,14 @@ class Evidence(Clusterer):
         assert scores.p_values is not None
         decision = Fdr(level=self.level).split(scores)
         significant = decision.selected
-        rest = scores.p_values[~significant]
-        nearly_all = len(scores) >= _MANY_PAIRS and len(rest) < len(scores) / 10
+        tested = ~np.isnan(scores.p_values)
+        rest, tests = scores.p_values[tested & ~significant], np.count_nonzero(tested)
+        nearly_all = tests >= _MANY_PAIRS and len(rest) < tests / 10
         excess = math.inf if nearly_all else excess_of_small(rest)
         if not significant.any() or excess <= 0:
             return decision
-        strongest = significant & _upper_cluster(scores.strength, significant)
+        strongest = significant.copy()
+        strongest[tested] &= _upper_cluster(scores.strength[tested], significant[tested])
         barely = significant & ~strongest & (scores.p_values > _BARELY)
         if excess <= _ONE_IN_A_THOUSAND and barely.sum() <= strongest.sum():
             return decision

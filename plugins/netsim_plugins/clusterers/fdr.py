@@ -12,7 +12,8 @@ class Fdr(Clusterer):
     """Select by p-value, so that on average at most ``level`` of the selections are false.
 
     This is the procedure of Benjamini and Hochberg. It trusts the p-values: a hidden common cause
-    makes pairs significant that are not joined, which ``evidence`` guards against.
+    makes pairs significant that are not joined, which ``evidence`` guards against. A p-value
+    of NaN is never selected, and does not count among the tests.
     """
 
     type_name = "fdr"
@@ -27,8 +28,8 @@ class Fdr(Clusterer):
 
 
 def q_values(p_values: Floats) -> Floats:
-    """The least false discovery rate at which each p-value is selected."""
-    n, descending = len(p_values), np.argsort(p_values)[::-1]
-    q = np.empty(n)
+    """The least false discovery rate at which each p-value is selected. NaN is no test."""
+    n = np.count_nonzero(~np.isnan(p_values))
+    descending, q = np.argsort(p_values)[:n][::-1], np.full(len(p_values), np.nan)
     q[descending] = np.minimum.accumulate(p_values[descending] * n / np.arange(n, 0, -1))
     return q

@@ -22,7 +22,8 @@ class GapMixture(Clusterer):
     tightly or widely. Unless some pair is too large for chance there are no edges, so unlike
     ``modified_kmeans`` it can find a graph empty. Negative weights count if one is beyond doubt.
     With true covariances, every score above rounding is an edge. It trusts the errors, so it takes
-    only an unbiased estimator, such as ``blend``.
+    only an unbiased estimator, such as ``blend``. A score whose error is NaN or infinite is
+    never selected, and has no part in the fit.
     """
 
     type_name = "gap_mixture"
@@ -33,22 +34,32 @@ class GapMixture(Clusterer):
     )
 
     def split(self, scores: Scores) -> Decision:
-        from scipy.special import ndtri
-
         values, errors = scores.values, scores.errors
         assert errors is not None
-        rounding = _ROUNDING * max(values.max(), -values.min())
-        if errors.max() <= rounding:
-            return Decision(np.abs(values) > rounding)
-        errors = np.maximum(errors, _ROUNDING * errors.max())
-        z = values / errors
-        unlikely, certain = -ndtri(np.array([1, 0.1]) * self.level / len(z))
-        signed = bool(z.min() < -certain)
-        if signed:
-            values, z = np.abs(values), np.abs(z)
-        if z.max() <= unlikely:
-            return Decision(np.zeros(len(z), bool))
-        return Decision((z > certain) | likely_edges(values, errors, signed))
+        if np.isfinite(errors.sum() + values.sum()):
+            return Decision(select_edges(values, errors, self.level))
+        selected = np.isfinite(errors) & np.isfinite(values)
+        if selected.any():
+            selected[selected] = select_edges(values[selected], errors[selected], self.level)
+        return Decision(selected)
+
+
+def select_edges(values: Floats, errors: Floats, level: float) -> NDArray[np.bool_]:
+    """The edges among finite scores, if any score is too large for chance at this ``level``."""
+    from scipy.special import ndtri
+
+    rounding, largest = _ROUNDING * max(values.max(), -values.min()), errors.max()
+    if largest <= rounding:
+        return np.abs(values) > rounding
+    errors = np.maximum(errors, _ROUNDING * largest)
+    z = values / errors
+    unlikely, certain = -ndtri(level / len(z)), -ndtri(0.1 * level / len(z))
+    signed = bool(z.min() < -certain)
+    if signed:
+        values, z = np.abs(values), np.abs(z)
+    if z.max() <= unlikely:
+        return np.zeros(len(z), bool)
+    return (z > certain) | likely_edges(values, errors, signed)
 
 
 def likely_edges(values: Floats, errors: Floats, signed: bool) -> NDArray[np.bool_]:

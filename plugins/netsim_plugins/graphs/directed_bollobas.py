@@ -9,7 +9,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from netsim import Graph, GraphModel, Indices, InputError, parameter
-from netsim_plugins.graphs.size import require_room
+from netsim_plugins.graphs.draws import require_room
 
 _CYCLE = 3  # The nodes, and so the edges, that the growth starts from.
 

@@ -5,7 +5,7 @@ from attrs.validators import ge, le
 from numpy.random import Generator
 
 from netsim import Graph, GraphModel, parameter
-from netsim_plugins.graphs.connected import connected_parameter, first_fit
+from netsim_plugins.graphs.draws import connected_parameter, first_fit
 from netsim_plugins.graphs.pairs import block_edges, require_joinable
 
 _REMEDY = "raise p to about log(n) / n or more"

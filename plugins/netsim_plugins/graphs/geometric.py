@@ -7,8 +7,7 @@ from attrs.validators import ge, gt, le
 from numpy.random import Generator
 
 from netsim import Graph, GraphModel, parameter
-from netsim_plugins.graphs.connected import connected_parameter, first_fit
-from netsim_plugins.graphs.size import require_room
+from netsim_plugins.graphs.draws import connected_parameter, first_fit, require_room
 
 
 @attrs.frozen(kw_only=True)

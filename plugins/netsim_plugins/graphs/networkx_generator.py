@@ -10,7 +10,7 @@ import attrs
 from numpy.random import Generator
 
 from netsim import Graph, GraphModel, InputError, parameter, suggest
-from netsim_plugins.graphs.connected import connected_parameter, count_parts, first_fit
+from netsim_plugins.graphs.draws import connected_parameter, count_parts, first_fit
 
 _NOT_THE_USERS = {
     "seed": "the scenario's seed decides it",

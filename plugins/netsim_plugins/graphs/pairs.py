@@ -9,8 +9,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from netsim import Indices, InputError
-from netsim_plugins.graphs.connected import count_parts
-from netsim_plugins.graphs.size import require_room
+from netsim_plugins.graphs.draws import count_parts, require_room
 
 
 def block_edges(

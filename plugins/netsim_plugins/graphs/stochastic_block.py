@@ -7,7 +7,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from netsim import Graph, GraphModel, InputError, parameter
-from netsim_plugins.graphs.connected import connected_parameter, first_fit
+from netsim_plugins.graphs.draws import connected_parameter, first_fit
 from netsim_plugins.graphs.pairs import block_edges, require_joinable
 
 _P_IN, _P_OUT = 0.2, 0.02

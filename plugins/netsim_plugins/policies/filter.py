@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from functools import partial
 from typing import Any, Literal
 
 import attrs
@@ -9,15 +10,26 @@ import numpy as np
 from attrs.validators import gt, lt
 from numpy.random import Generator
 from numpy.typing import NDArray
+from scipy import sparse
 
-from netsim import CombinationPolicy, Graph, InputError, NetsimWarning, Operator, parameter, record
-from netsim_plugins.policies.filters.eigenvalues import deciding_eigenvalues
-from netsim_plugins.policies.filters.operators import formed_filter, unformed_filter
-from netsim_plugins.policies.filters.responses import Heat, Polynomial, Resolvent, Response
+from netsim import (
+    CombinationPolicy,
+    Floats,
+    Graph,
+    InputError,
+    NetsimWarning,
+    Operator,
+    parameter,
+    record,
+)
+from netsim_plugins.policies.filters.eigenvalues import all_eigenvalues, deciding_eigenvalues, span
+from netsim_plugins.policies.filters.responses import Heat, Polynomial, Resolvent, Response, Span
 
 # Up to this many nodes the filter is formed, and every eigenvalue is computed.
 _DENSE = 300
 _DENSE_DIRECTED = 1500
+# Columns are filtered this many at a time, which bounds the memory of an iteration.
+_COLUMNS = 32
 
 
 @attrs.frozen(kw_only=True)
@@ -50,10 +62,10 @@ class Filter(CombinationPolicy):
     def combine(self, graph: Graph, rng: Generator) -> Operator:
         response = self._response()
         if graph.n <= (_DENSE_DIRECTED if graph.directed else _DENSE):
-            matrix, gains = formed_filter(graph, response)
+            matrix, gains = _formed_filter(graph, response)
         else:
             gains = np.abs(response(deciding_eigenvalues(graph, response)))
-            matrix = unformed_filter(graph, response)
+            matrix = _unformed_filter(graph, response)
         if len(gains) < min(graph.n, 2):
             _note(
                 f"low_pass_ratio is unknown on a directed graph of over {_DENSE_DIRECTED:,} nodes"
@@ -67,6 +79,37 @@ class Filter(CombinationPolicy):
         if self.coefficients is not None:
             return Polynomial(self.coefficients)
         return Heat(self.alpha) if self.response == "heat" else Resolvent(self.alpha)
+
+
+def _formed_filter(graph: Graph, response: Response) -> tuple[Any, Floats]:
+    """``h(A)`` as a dense matrix, and ``|h|`` at each eigenvalue, from the top one down."""
+    from scipy.sparse.linalg import aslinearoperator
+
+    gains = np.abs(response(all_eigenvalues(graph)))
+    # An Operator would store a bare array as a sparse one, which is slow when it is full.
+    return aslinearoperator(response.form(graph.adjacency.toarray())), gains
+
+
+def _unformed_filter(graph: Graph, response: Response) -> Any:
+    """``h(A)``, applied through products with the sparse ``A``."""
+    from scipy.sparse.linalg import LinearOperator
+
+    forward = partial(_apply, response, graph.adjacency, None if graph.directed else span(graph))
+    backward = partial(_apply, response, graph.adjacency.T, None) if graph.directed else forward
+    return LinearOperator(
+        graph.adjacency.shape, forward, backward, matmat=forward, rmatmat=backward, dtype=float
+    )
+
+
+def _apply(
+    response: Response, adjacency: sparse.csr_array, bounds: Span, vectors: Floats
+) -> Floats:
+    columns = vectors.reshape(len(vectors), -1)
+    filtered = np.empty(columns.shape)
+    for start in range(0, columns.shape[1], _COLUMNS):
+        group = np.ascontiguousarray(columns[:, start : start + _COLUMNS], float)
+        filtered[:, start : start + _COLUMNS] = response.apply(adjacency, group, bounds)
+    return filtered.reshape(vectors.shape)
 
 
 def _record_low_pass_ratio(gains: NDArray[Any]) -> None:

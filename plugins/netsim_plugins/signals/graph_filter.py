@@ -21,9 +21,8 @@ from netsim import (
     whole_or_inf,
 )
 from netsim_plugins.signals.filtered.excitation import Excitation
-from netsim_plugins.signals.filtered.gain import Gain
+from netsim_plugins.signals.filtered.gain import Gain, source_matrix
 from netsim_plugins.signals.filtered.signal import Filtered
-from netsim_plugins.signals.filtered.sources import source_matrix
 
 # The inputs of white excitation have a nodes × nodes covariance, which a large graph can't afford.
 _MOST_WHITE_INPUTS = 2000

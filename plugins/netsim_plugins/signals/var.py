@@ -10,6 +10,7 @@ from numpy.random import Generator
 
 from netsim import (
     Graph,
+    Innovations,
     InputError,
     Operator,
     Signal,
@@ -19,7 +20,6 @@ from netsim import (
     whole_or_inf,
 )
 from netsim_plugins.signals.autoregression.decay import decay_of
-from netsim_plugins.signals.autoregression.innovations import Innovations
 from netsim_plugins.signals.autoregression.signal import Autoregression
 
 # A computed spectral radius of exactly 1 may come out this much lower.
@@ -42,8 +42,12 @@ class Var(SignalProcess):
     type_name = "var"
 
     samples: float = parameter(
-        100_000, "Number of time steps; inf gives the true covariances.", ge(2), whole_or_inf
+        100_000,
+        "Time steps in each recording; inf gives the true covariances.",
+        ge(2),
+        whole_or_inf,
     )
+    recordings: int = parameter(1, "Number of recordings, each from a fresh start.", ge(1))
     sampler: Literal["path", "moments"] = parameter(
         "path", "Simulate every step, or draw only the sample covariances."
     )
@@ -61,11 +65,14 @@ class Var(SignalProcess):
     )
 
     def __attrs_post_init__(self) -> None:
-        if (
-            self.sampler == "moments"
-            and self.distribution != "gaussian"
-            and self.samples < math.inf
-        ):
+        if self.sampler == "path" or self.samples == math.inf:
+            return
+        if self.recordings > 1:
+            raise InputError(
+                f'sampler = "moments" draws one long recording, got recordings = {self.recordings};'
+                ' set sampler = "path"'
+            )
+        if self.distribution != "gaussian":
             raise InputError(
                 f'sampler = "moments" needs Gaussian innovations, got {self.distribution}; '
                 'set sampler = "path"'
@@ -79,7 +86,7 @@ class Var(SignalProcess):
                 f"by more than {_MARGIN:g}"
             )
         # What is cut off stays under a hundredth of the sampling error, 1 / √T.
-        tolerance = min(max(0.01 / math.sqrt(self.samples), 1e-9), 1e-4)
+        tolerance = min(max(0.01 / math.sqrt(self.samples * self.recordings), 1e-9), 1e-4)
         tolerance /= 1 + self.common_noise
         return Autoregression(
             operator=operator,
@@ -90,5 +97,6 @@ class Var(SignalProcess):
             max_lag=self.max_lag,
             seed=int(rng.integers(2**63)),
             labels=graph.labels,
-            samples=self.samples,
+            rows=self.samples,
+            recordings=self.recordings,
         )

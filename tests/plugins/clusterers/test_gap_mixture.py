@@ -52,3 +52,12 @@ def test_without_errors_an_edge_is_a_score_above_rounding():
     values = np.array([[0, 0.3, 1e-17], [-1e-6, 0, 0], [0, 0, 0]])
     scores = EdgeScores(values, np.arange(3), errors=np.zeros((3, 3)))
     assert mistakes(scores, abs(values) > 1e-7) == 0
+
+
+@pytest.mark.parametrize("unknown", [np.nan, np.inf])
+@pytest.mark.parametrize("error", [0, 1])
+def test_a_pair_with_no_error_is_left_out_and_hides_no_edge(rng, unknown, error):
+    weights, errors = 10.0 * (rng.random((12, 12)) < 0.2), np.full((12, 12), float(error))
+    values = weights + errors * rng.normal(size=weights.shape)
+    values[0, 1], errors[0, 1], weights[0, 1] = 50, unknown, 0
+    assert mistakes(EdgeScores(values, np.arange(12), errors=errors), weights) == 0

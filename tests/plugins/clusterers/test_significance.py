@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -62,3 +64,25 @@ def test_evidence_is_not_blinded_by_an_outstanding_edge():
     assert list(np.flatnonzero(selected)) == list(range(500, 521))
     # Nor does it make a few weaker edges, and a chance excess, pass for inflation.
     assert Evidence().split(scores_of(500, 1.1, *edges / 3, 150)).selected[500:].all()
+
+
+@pytest.mark.parametrize("clusterer", [Fdr(), Evidence()])
+@pytest.mark.parametrize("spread", [1, 2])
+@pytest.mark.parametrize("untested", [1, 600])
+def test_pairs_with_no_p_value_change_nothing_for_the_others(clusterer, spread, untested):
+    known, blank = scores_of(500, spread, 5, 6, 30, 31), np.full(untested, np.nan)
+    z = np.r_[np.full(untested, 100), known.values]
+    scores = NodeScores(
+        z, np.arange(len(z)), strength=abs(z), p_values=np.r_[blank, known.p_values]
+    )
+    with warnings.catch_warnings(action="ignore"):  # Of hidden causes, at a spread of 2.
+        found, expected = clusterer.split(scores), clusterer.split(known)
+    assert expected.selected[-2:].all()
+    assert found.selected.tolist() == [False] * untested + expected.selected.tolist()
+    np.testing.assert_array_equal(found.q_values, np.r_[blank, expected.q_values])
+
+
+@pytest.mark.parametrize("clusterer", [Fdr(), Evidence()])
+def test_with_no_p_value_at_all_nothing_is_selected(clusterer):
+    scores = NodeScores([1, 9], [0, 1], p_values=[np.nan, np.nan])
+    assert not clusterer.split(scores).selected.any()

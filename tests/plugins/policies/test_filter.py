@@ -128,3 +128,12 @@ def test_with_no_edges_it_is_the_identity_and_not_low_pass(n, response):
 def test_coefficients_belong_to_a_polynomial(parameters):
     with pytest.raises(InputError, match="coefficients"):
         Filter(**parameters)
+
+
+@pytest.mark.parametrize("n", [50, 320])
+def test_filters_that_share_a_graph_are_the_same_to_the_bit_as_on_their_own(n):
+    shared = drawn(n, "signed")
+    for policy, _ in [*FILTERS.values()] * 2:
+        (warm, ratio), (cold, alone) = combine(policy, shared), combine(policy, drawn(n, "signed"))
+        assert ratio == alone
+        assert (warm @ np.eye(n, 2) == cold @ np.eye(n, 2)).all()

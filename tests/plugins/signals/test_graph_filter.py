@@ -9,7 +9,7 @@ from scipy.sparse.linalg import LinearOperator
 from netsim import ArraySignal, Graph, InputError, Needs, Operator
 from netsim_plugins.graphs.core_periphery import CorePeriphery
 from netsim_plugins.signals import graph_filter
-from netsim_plugins.signals.filtered.sources import source_matrix
+from netsim_plugins.signals.filtered.gain import source_matrix
 from netsim_plugins.signals.graph_filter import GraphFilter
 
 GRAPH = Graph.from_networkx(nx.path_graph(6))
@@ -61,7 +61,12 @@ def test_the_path_has_the_moments_of_its_own_series(sources, noise, probe_noise)
     inputs = np.concatenate(list(signal.input_blocks()))
     copy = ArraySignal(observation.series(), inputs=inputs).probe(np.arange(3))
     assert found == pytest.approx(moments(copy), abs=1e-10)
-    gain = H if sources is None else H @ signal.gain.sources
+    placed = (
+        np.eye(6)
+        if sources is None
+        else source_matrix(GRAPH, sources, "random", np.random.default_rng(0))
+    )
+    gain = H @ placed
     rest = observation.series() - inputs @ gain[NODES].T
     assert rest.std() == pytest.approx(noise + probe_noise, abs=4 * 0.5 / math.sqrt(2 * rest.size))
 

@@ -41,3 +41,18 @@ def test_nodes_with_no_edges_are_independent(weight, settings):
 def test_true_covariances_come_with_no_series():
     with pytest.raises(InputError, match="finite number of samples"):
         simulate(np.zeros((2, 2)), samples=np.inf).probe([0, 1]).series()
+
+
+def test_recordings_are_independent_and_each_starts_in_steady_state():
+    count = 400
+    observation = simulate(0.9 * np.eye(2), samples=3, recordings=count).probe([0, 1])
+    values = np.array(observation.recordings()) * np.sqrt(1 - 0.81)
+    assert values.shape == (count, 3, 2)
+    error = np.sqrt(1 / (2 * count))
+    assert np.mean(values[:, 0] ** 2) == pytest.approx(1, abs=4 * np.sqrt(2) * error)
+    assert np.mean(values[1:, 0] * values[:-1, -1]) == pytest.approx(0, abs=4 * error)
+
+
+def test_moments_are_of_one_recording():
+    with pytest.raises(InputError, match="one long recording"):
+        Var(sampler="moments", recordings=2)

@@ -1,4 +1,4 @@
-"""The eigenvalues of a large graph at which a filter's response can peak."""
+"""The eigenvalues of a graph at which a filter's response can peak."""
 
 from typing import Any
 
@@ -8,10 +8,18 @@ from numpy.typing import NDArray
 from netsim import Graph, InputError
 from netsim_plugins.centrality import eigenvector_centrality, has_cycle
 from netsim_plugins.policies.filters.responses import Polynomial, Resolvent, Response
+from netsim_plugins.reuse import reused
 from netsim_plugins.spectrum import top_eigenpairs
 
 # A Ritz value's error goes as the square of this, its residual.
 _TOLERANCE = 1e-3
+
+
+@reused
+def all_eigenvalues(graph: Graph) -> NDArray[Any]:
+    """Of a small graph, from the top one down."""
+    solve = np.linalg.eigvals if graph.directed else np.linalg.eigvalsh
+    return np.sort(solve(graph.adjacency.toarray()))[::-1]
 
 
 def deciding_eigenvalues(graph: Graph, response: Response) -> NDArray[Any]:
@@ -23,7 +31,7 @@ def deciding_eigenvalues(graph: Graph, response: Response) -> NDArray[Any]:
         return np.zeros(2)
     if graph.directed:
         return _of_directed(graph)
-    top = _top(graph, 2)
+    top = _top_two(graph)
     if isinstance(response, Resolvent):
         # So many eigenvalues past the pole are slow to find, and the solve is slower still.
         most = 128 if graph.n <= 5000 else 32
@@ -48,8 +56,15 @@ def span(graph: Graph) -> tuple[float, float]:
     return -top if graph.adjacency.data.min() > 0 else _least(graph) * (1 + 10 * _TOLERANCE), top
 
 
+@reused
 def _least(graph: Graph) -> float:
     return float(-top_eigenpairs(-graph.adjacency, 1, tolerance=_TOLERANCE)[0][0])
+
+
+@reused
+def _top_two(graph: Graph) -> NDArray[Any]:
+    """Kept apart from the longer lists that a pole calls for, which would displace them."""
+    return _top(graph, 2)
 
 
 def _of_directed(graph: Graph) -> NDArray[Any]:
@@ -59,6 +74,7 @@ def _of_directed(graph: Graph) -> NDArray[Any]:
     return np.array([eigenvector_centrality(graph).eigenvalue])
 
 
+@reused
 def _top(graph: Graph, count: int) -> NDArray[Any]:
     centrality = eigenvector_centrality(graph)
     values = top_eigenpairs(graph.adjacency, count, tolerance=_TOLERANCE)[0]

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from netsim import Floats, InputError
+from netsim_plugins.chebyshev import chebyshev_terms
 
 # The square of a larger gain, summed over nodes and samples, would overflow.
 _LARGEST_GAIN = 1e100
@@ -45,7 +46,7 @@ class Resolvent:
     def apply(self, adjacency: sparse.csr_array, vectors: Floats, span: Span) -> Floats:
         # Not by sparse LU, which fills in to a dense matrix on a large random graph.
         if span is not None:
-            from netsim_plugins.policies.filters.krylov_kernel import minres
+            from netsim_plugins.policies.filters.minres_kernel import minres
 
             parts = adjacency.indptr, adjacency.indices, adjacency.data
             solved, converged = minres(*parts, self.alpha, vectors)
@@ -82,9 +83,8 @@ class Heat:
             from scipy.sparse.linalg import expm_multiply
 
             return expm_multiply(self.alpha * adjacency, vectors, traceA=0.0)
+        from scipy.linalg.blas import daxpy
         from scipy.special import ive
-
-        from netsim_plugins.policies.filters.krylov_kernel import chebyshev_sum
 
         # exp(w x) = I₀(w) + 2 Σ I_k(w) T_k(x), with the spectrum mapped onto −1 ≤ x ≤ 1.
         middle, radius = sum(span) / 2, (span[1] - span[0]) / 2 or 1.0
@@ -92,8 +92,11 @@ class Heat:
         series = 2 * ive(np.arange(20 + int(2 * width)), width)
         series = series[series > 1e-13 * series[0]] * np.exp(self.alpha * (middle + radius))
         series[0] /= 2
-        parts = adjacency.indptr, adjacency.indices, adjacency.data
-        return chebyshev_sum(*parts, middle, radius, series, vectors)
+        centred = adjacency - middle * sparse.eye_array(len(vectors)) if middle else adjacency
+        filtered, terms = np.zeros(vectors.size), chebyshev_terms(centred * (2 / radius), vectors)
+        for coefficient, term in zip(series, terms, strict=False):
+            filtered = daxpy(term.ravel(), filtered, a=coefficient)
+        return filtered.reshape(vectors.shape)
 
 
 @attrs.frozen

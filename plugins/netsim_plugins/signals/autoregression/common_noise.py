@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netsim import Floats, Indices, Operator, require_memory
-from netsim_plugins.signals.autoregression.chebyshev import product_cost
+from netsim_plugins.chebyshev import product_cost
 from netsim_plugins.signals.autoregression.decay import (
     ROUNDING,
     Decay,

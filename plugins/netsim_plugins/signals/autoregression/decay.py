@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from netsim import Floats, InputError, Operator, require_memory
+from netsim_plugins.chebyshev import product_cost
 from netsim_plugins.reuse import reused
-from netsim_plugins.signals.autoregression.chebyshev import product_cost
 
 ROUNDING = 1e-16
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Any
 
 import attrs
@@ -38,7 +39,8 @@ class Autoregression(Signal):
     max_lag: int
     seed: int
     _labels: NDArray[Any]
-    _samples: float
+    rows: float
+    recordings: int
 
     @property
     def labels(self) -> NDArray[Any]:
@@ -46,7 +48,12 @@ class Autoregression(Signal):
 
     @property
     def samples(self) -> float:
-        return self._samples
+        return self.rows * self.recordings
+
+    @property
+    def lengths(self) -> tuple[int, ...] | None:
+        several = self.recordings > 1 and math.isfinite(self.rows)
+        return (int(self.rows),) * self.recordings if several else None
 
     @property
     def why_no_series(self) -> str | None:
@@ -67,7 +74,11 @@ class Autoregression(Signal):
         if math.isinf(self.samples):
             raise InputError(f"there is no series: {self.why_no_series}")
         rng = Generator(SFC64(self.seed))
-        return steady_path(*self._system, int(self.samples), nodes, self.innovations, rng)
+        paths = (
+            steady_path(*self._system, int(self.rows), nodes, self.innovations, rng)
+            for _ in range(self.recordings)
+        )
+        return chain.from_iterable(paths)
 
     def covariances(self, probe: Probe, lag: int) -> list[Floats]:
         if math.isinf(self.samples):

@@ -14,19 +14,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netsim import Floats, Indices, Operator, require_memory
+from netsim_plugins.chebyshev import (
+    chebyshev_terms,
+    column_groups,
+    convergence,
+    doubled,
+    product_cost,
+    unit_columns,
+)
 from netsim_plugins.reuse import reused
 from netsim_plugins.signals.autoregression.bands import (
     Bands,
     even_bands,
     graded_bands,
     mode_spectra,
-)
-from netsim_plugins.signals.autoregression.chebyshev import (
-    chebyshev_terms,
-    column_groups,
-    convergence,
-    doubled,
-    product_cost,
 )
 from netsim_plugins.signals.autoregression.common_noise import common_spectra
 from netsim_plugins.signals.autoregression.decay import Decay, modes
@@ -100,7 +101,8 @@ def _from_series(operator: Operator, nodes: Indices, coefficients: Floats) -> Fl
     else:
         terms, matrix = np.empty((degree, size, size)), doubled(operator)
         for group in groups:
-            for k, term in enumerate(islice(chebyshev_terms(matrix, nodes[group]), degree)):
+            series = chebyshev_terms(matrix, unit_columns(operator.n, nodes[group]))
+            for k, term in enumerate(islice(series, degree)):
                 terms[k, :, group] = term.take(nodes, axis=0)
     return (coefficients @ terms.reshape(degree, -1)).reshape(count, size, size)
 
@@ -108,8 +110,8 @@ def _from_series(operator: Operator, nodes: Indices, coefficients: Floats) -> Fl
 @reused
 def _small_terms(operator: Operator, nodes: Indices) -> Iterator[Floats]:
     """The terms among ``nodes``. Each copy starts from the first, and none is computed twice."""
-    terms = (term.take(nodes, axis=0) for term in chebyshev_terms(doubled(operator), nodes))
-    return tee(terms, 1)[0]
+    series = chebyshev_terms(doubled(operator), unit_columns(operator.n, nodes))
+    return tee((term.take(nodes, axis=0) for term in series), 1)[0]
 
 
 def _from_covariances(

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from netsim import Floats, Indices, Operator, require_memory
-from netsim_plugins.signals.autoregression.chebyshev import (
+from netsim_plugins.chebyshev import (
     chebyshev_terms,
     column_groups,
     convergence,
@@ -61,7 +61,7 @@ def _chebyshev_series(
     matrix: sparse.csr_array | Floats, rho: float, degree: int, nodes: Indices
 ) -> Floats:
     """``(I − A²)⁻¹ = (I + 2 Σ r^k T_k(A / ρ)) / √(1 − ρ²)``, over even ``k > 0``."""
-    terms, ratio = chebyshev_terms(matrix, nodes), convergence(rho)
+    terms, ratio = chebyshev_terms(matrix, unit_columns(matrix.shape[0], nodes)), convergence(rho)
     total = next(terms).copy()
     for k, term in islice(enumerate(terms, 1), 1, degree, 2):
         total += 2 * ratio**k * term

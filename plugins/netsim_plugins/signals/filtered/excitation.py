@@ -8,8 +8,7 @@ import attrs
 import numpy as np
 from numpy.random import SFC64, Generator
 
-from netsim import Floats, Indices, Signal
-from netsim_plugins.signals.autoregression.innovations import Innovations
+from netsim import Floats, Indices, Innovations, Signal
 
 # The share of time steps at which a sparse input is active.
 _ACTIVE = 0.1

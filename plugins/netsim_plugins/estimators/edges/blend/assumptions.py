@@ -44,20 +44,25 @@ def note_unequal_noise(noise: Floats, samples: float) -> None:
 
 
 def has_common_noise(statistics: Statistics, errors: Errors) -> bool:
-    """Whether the noise of the pairs as a whole is positively correlated, beyond doubt."""
+    """Whether the noise is correlated, and on the whole positively. Decline any other kind."""
     n = len(statistics.even)
-    if n < FEWEST_FOR_COMMON_NOISE:
-        return False
     z, count = statistics.even / np.sqrt(errors.variances.even), n * (n - 1) / 2
     mean = (z.sum() - z.trace()) / (2 * count)
-    square = mean**2 * max(count * errors.independent, 1)
-    return bool(mean > 0 and _as_normal(square, errors).min() > BEYOND_DOUBT**2)
+    independent = _is_chance(z**2, errors)
+    if n >= FEWEST_FOR_COMMON_NOISE and mean > 0:
+        # A weak common noise shows in the mean of the pairs long before it does in their squares.
+        square = _as_normal(mean**2 * max(count * errors.independent, 1), errors)
+        return not independent or bool(square.min() > BEYOND_DOUBT**2)
+    if not independent:
+        require_no_lead(statistics, errors)  # That would be the likelier cause.
+        raise Declined(CORRELATED)
+    return False
 
 
-def require_independent_noise(statistics: Statistics, errors: Errors) -> None:
-    """Decline unless ``lead`` and ``even`` are zero off the diagonal, up to chance."""
-    _require_chance(statistics.lead**2 / errors.variances.lead, errors, DIRECTED)
-    _require_chance(statistics.even**2 / errors.variances.even, errors, CORRELATED)
+def require_no_lead(statistics: Statistics, errors: Errors) -> None:
+    """Decline unless ``lead`` is zero, up to chance."""
+    if not _is_chance(statistics.lead**2 / errors.variances.lead, errors):
+        raise Declined(DIRECTED)
 
 
 def require_equal_rows(statistics: Statistics, errors: Errors, common: float) -> None:
@@ -70,17 +75,17 @@ def require_equal_rows(statistics: Statistics, errors: Errors, common: float) ->
     checks = (statistics.lead, -1, DIRECTED), (statistics.even - common, 1, CORRELATED)
     for i, (found, sign, otherwise) in enumerate(checks):
         own, shared = errors.variances[i], np.add.outer(errors.by_node[i], errors.by_node[i])
-        _require_chance(found**2 / (own + shared), by_nodes, otherwise)
-        _require_chance(pair_terms(found, sign) ** 2 / own, errors, otherwise)
+        whole, rest = found**2 / (own + shared), pair_terms(found, sign) ** 2 / own
+        if not (_is_chance(whole, by_nodes) and _is_chance(rest, errors)):
+            raise Declined(otherwise)
 
 
-def _require_chance(squares: Floats, errors: Errors, otherwise: str) -> None:
-    """Decline if one pair's square, or their mean, exceeds what standard normal values reach."""
+def _is_chance(squares: Floats, errors: Errors) -> bool:
+    """Whether each pair's square, and their mean, are within what standard normal values reach."""
     squares, n = _as_normal(squares, errors), len(squares)
     squares.flat[:: n + 1] = 0
     largest, mean = _limits(n * (n - 1) // 2, errors.independent)
-    if not (squares.max() <= largest and squares.sum() <= n * (n - 1) * mean):
-        raise Declined(otherwise)
+    return bool(squares.max() <= largest and squares.sum() <= n * (n - 1) * mean)
 
 
 def _as_normal(squares: Floats, errors: Errors) -> Floats:

@@ -18,7 +18,6 @@ from netsim import (
     require_memory,
 )
 from netsim_plugins.estimators.edges.blend import assumptions
-from netsim_plugins.estimators.edges.blend.common_noise import note_if_all_alike, without_shifts
 from netsim_plugins.estimators.edges.blend.gapped_record import GappedRecord
 from netsim_plugins.estimators.edges.blend.granger_bias import pair_terms, shrunk_bias
 from netsim_plugins.estimators.edges.blend.lag_differences import (
@@ -27,6 +26,7 @@ from netsim_plugins.estimators.edges.blend.lag_differences import (
     WholeRecord,
     own_part,
 )
+from netsim_plugins.estimators.edges.blend.shifts import note_if_all_alike, without_shifts
 from netsim_plugins.estimators.edges.blend.true_covariances import exact_weights
 from netsim_plugins.estimators.precision import deviations
 
@@ -102,7 +102,7 @@ def sampled_weights(
         raise Declined(assumptions.NO_NOISE)
     statistics, errors = series.measure(1 / np.sqrt(noise), common=False)
     if not assumptions.has_common_noise(statistics, errors):
-        assumptions.require_independent_noise(statistics, errors)
+        assumptions.require_no_lead(statistics, errors)
         assumptions.note_unequal_noise(noise, series.samples)
         return *blended(statistics, errors), 0.0
 

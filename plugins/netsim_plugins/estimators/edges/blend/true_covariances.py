@@ -6,7 +6,7 @@ import numpy as np
 
 from netsim import Declined, Floats
 from netsim_plugins.estimators.edges.blend import assumptions
-from netsim_plugins.estimators.edges.blend.common_noise import zero_level
+from netsim_plugins.estimators.edges.blend.shifts import zero_level
 
 _ROUNDING = 1e-8  # Against the largest variance.
 _ROWS_AT_ONCE = 256  # Thousands of nodes leave no room for copies.

@@ -1,14 +1,19 @@
-"""Drawing a random graph again until it is connected."""
+"""What the random models share: refusing a draw too large, and drawing again until connected."""
 
 import math
 from collections.abc import Callable
 from itertools import count
 from typing import Any
 
-from netsim import Graph, InputError, parameter
+from netsim import Graph, InputError, parameter, require_memory
 
 _FEWEST_DRAWS, _MOST_DRAWS = 20, 10_000
 _MOST_WORK = 10**8  # Nodes and edges, over all the draws: some seconds' worth.
+
+
+def require_room(nodes: int, edges: float) -> None:
+    """Raise ``InputError`` unless there is memory to draw and assemble a graph of this size."""
+    require_memory(32 * nodes + 80 * edges, f"a graph of {nodes:,} nodes and {edges:,.0f} edges")
 
 
 def connected_parameter() -> Any:

@@ -4,9 +4,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from netsim import InputError, NetsimWarning, NodeScores
-from netsim_plugins.clusterers import two_means
-from netsim_plugins.clusterers.kmeans import KMeans
-from netsim_plugins.clusterers.modified_kmeans import ModifiedKMeans
+from netsim_plugins.clusterers import kmeans
+from netsim_plugins.clusterers.kmeans import KMeans, ModifiedKMeans
 
 lists = st.lists(st.integers(-30, 30), min_size=2, max_size=25).map(lambda x: np.array(x, float))
 
@@ -54,7 +53,7 @@ def test_only_the_modified_rule_finds_rare_edges():
 def test_neither_chunks_nor_an_offset_move_the_cut(clusterer, n, monkeypatch):
     values = np.random.default_rng(n).exponential(size=n)
     whole = split(clusterer, values)
-    monkeypatch.setattr(two_means, "_CUTS_AT_ONCE", 4)
+    monkeypatch.setattr(kmeans, "_CUTS_AT_ONCE", 4)
     assert (split(clusterer, values + 1e9) == whole).all()
 
 
@@ -66,3 +65,9 @@ def test_one_score_is_refused():
 def test_equal_scores_select_nothing():
     with pytest.warns(NetsimWarning, match="all scores are equal"):
         assert not split(ModifiedKMeans(), np.ones(4)).any()
+
+
+@pytest.mark.parametrize("clusterer", [KMeans(), ModifiedKMeans()])
+def test_nan_is_in_neither_cluster(clusterer):
+    scores = NodeScores([0, np.nan, 5, 0.1, 6], np.arange(5))
+    assert clusterer.split(scores).selected.tolist() == [False, False, True, False, True]

@@ -1,15 +1,17 @@
-"""Functions of a symmetric CSR matrix ``A``, applied to many columns in each pass over it."""
+"""Solving with a symmetric CSR matrix ``A``, for many columns in each pass over it.
+
+scipy's ``minres`` takes one column at a time, and more than twice as long.
+"""
 
 import numpy as np
-from numba import njit
 
-from netsim import Floats, Indices
+from netsim import Floats, Indices, compiled
 
 _TOLERANCE = 1e-11
 _MOST_STEPS = 20_000
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def minres(
     starts: Indices, neighbours: Indices, weights: Floats, alpha: float, right: Floats
 ) -> tuple[Floats, bool]:
@@ -27,7 +29,12 @@ def minres(
         # A Lanczos step, which leaves the next basis vector, unscaled, in `before`.
         diagonal, squares = np.zeros(k), np.zeros(k)
         for i in range(n):
-            _row_product(starts, neighbours, weights, i, basis, row)
+            for j in range(k):
+                row[j] = 0
+            for edge in range(starts[i], starts[i + 1]):
+                other, weight = neighbours[edge], weights[edge]
+                for j in range(k):
+                    row[j] += weight * basis[other, j]
             for j in range(k):
                 before[i, j] = basis[i, j] - alpha * row[j] - beta[j] * before[i, j]
                 diagonal[j] += before[i, j] * basis[i, j]
@@ -55,44 +62,7 @@ def minres(
     return solution, False
 
 
-@njit(cache=True, fastmath=True)
-def chebyshev_sum(
-    starts: Indices,
-    neighbours: Indices,
-    weights: Floats,
-    middle: float,
-    radius: float,
-    series: Floats,
-    vectors: Floats,
-) -> Floats:
-    """``Σ series[t] T_t((A − middle) / radius) vectors``."""
-    n, k = vectors.shape
-    current, before, total, row = vectors.copy(), np.zeros((n, k)), series[0] * vectors, np.empty(k)
-    for t in range(1, len(series)):
-        scale, coefficient = min(t, 2) / radius, series[t]
-        for i in range(n):
-            _row_product(starts, neighbours, weights, i, current, row)
-            for j in range(k):
-                before[i, j] = scale * (row[j] - middle * current[i, j]) - before[i, j]
-                total[i, j] += coefficient * before[i, j]
-        current, before = before, current
-    return total
-
-
-@njit(cache=True, fastmath=True, inline="always")
-def _row_product(
-    starts: Indices, neighbours: Indices, weights: Floats, i: int, vectors: Floats, row: Floats
-) -> None:
-    """Put row ``i`` of ``A vectors`` in ``row``."""
-    for j in range(len(row)):
-        row[j] = 0
-    for edge in range(starts[i], starts[i + 1]):
-        other, weight = neighbours[edge], weights[edge]
-        for j in range(len(row)):
-            row[j] += weight * vectors[other, j]
-
-
-@njit(cache=True)
+@compiled
 def _reciprocal(values: Floats) -> Floats:
     """``1 / x``, and 0 for a column that is finished."""
     return np.array([1 / value if value else 0.0 for value in values])

@@ -21,9 +21,10 @@ def doubled(operator: Operator) -> sparse.csr_array | Floats:
     return (matrix.toarray() if dense else matrix) * (2 / (operator.spectral_radius or 1))
 
 
-def chebyshev_terms(matrix: sparse.csr_array | Floats, nodes: Indices) -> Iterator[Floats]:
-    """The columns ``nodes`` of ``T_k(matrix / 2)``, for ``k = 0, 1, …``."""
-    previous = unit_columns(matrix.shape[0], nodes)
+def chebyshev_terms(matrix: sparse.csr_array | Floats, vectors: Floats) -> Iterator[Floats]:
+    """``T_k(matrix / 2) vectors``, for ``k = 0, 1, …``."""
+    previous = vectors
+    del vectors  # Or a large first term would live as long as the series.
     yield previous
     current = matrix @ previous
     current /= 2
