@@ -13,7 +13,9 @@ from numba import njit
 
 # Regrouping would undo the reductions of range, and a run that blows up must keep its NaN.
 OPTIONS: dict[str, Any] = {"fastmath": {"contract", "nsz"}, "error_model": "numpy"}
-INLINED = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+INLINED: dict[str, Any] = OPTIONS | dict.fromkeys(
+    ("forceinline", "no_cpython_wrapper", "no_cfunc_wrapper"), True
+)
 _inlined = njit(**INLINED)
 
 # Adding this to a number rounds it to a whole one, and leaves that in the sum's lowest bits.

@@ -70,7 +70,8 @@ class Stepper:
             if len(noise) != rows * per_sample:
                 raise InputError(f"its kicks gave {len(noise)} values, not {rows * per_sample}")
             seen = np.empty((min(rows, end - first), len(kept)))
-            done = advance(*fixed, first, *work, noise, *results, seen)
+            arguments: Any = *fixed, first, *work, noise, *results, seen
+            done = advance(*arguments)
             if done < len(seen):
                 raise BlowUp(first + done)
             if first + done > 0:

@@ -14,7 +14,7 @@ from netsim.values.arrays import Floats, Indices
 _RULE = types.FunctionType(RULE)
 _NUMBER, _WHOLE = types.float64, types.int64
 # Counting references to each rule's arguments would take longer than a small rule does.
-_OPTIONS = OPTIONS | {"_nrt": False}
+_OPTIONS: dict[str, Any] = OPTIONS | {"_nrt": False}
 _LARGEST = 1e12
 _STILL = 1e-10
 
