@@ -20,6 +20,7 @@ REQUIRED = {
     "networkx": {"name": "gnm_random_graph", "args": {"n": 20, "m": 40}},
     "nodes": {"nodes": (7, 2, 3)},
     "random_subset": {"fraction": 0.5},
+    "boosted": {"lambda_s": 0.4},
     "threshold": {"value": 2.0},
     "top": {"count": 3},
     "var": {"samples": 5000},
@@ -46,6 +47,7 @@ FURTHER = {
         {"noise": 0.5},
         {"noise": 0.5, "sampler": "moments"},
     ],
+    "boosted": [{"threshold": 0.1}],
     "all": [{"noise": 0.5}],
     "random_subset": [{"fraction": None, "count": 3, "noise": 0.5}],
     "instrument": [
