@@ -1,13 +1,27 @@
 """How well the edges among the probed nodes were found."""
 
 from math import nan
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from netsim import Decision, EdgeScores, Floats, Metric, Scores, Truth, Variable
+from netsim import (
+    Decision,
+    EdgeScores,
+    Floats,
+    Graph,
+    Indices,
+    Metric,
+    Operator,
+    Scores,
+    Truth,
+    Variable,
+)
+from netsim_plugins.reuse import reused
+
+_MOST_KEPT = 300  # Probed nodes, whose true pairs then take under a megabyte.
 
 
 @attrs.frozen(kw_only=True)
@@ -38,24 +52,60 @@ class EdgeRecovery(Metric):
     )
 
     def target(self, truth: Truth, scores: Scores) -> NDArray[Any]:
-        return _joined(truth, cast(EdgeScores, scores)).view(np.int8)
+        return _true_pairs(truth, cast(EdgeScores, scores)).joined.astype(np.int8)
 
     def measure(self, truth: Truth, scores: Scores, decision: Decision) -> dict[str, float]:
-        scores = cast(EdgeScores, scores)
-        joined = _joined(truth, scores)
+        joined, weights, smallest = _true_pairs(truth, cast(EdgeScores, scores))
         return {
             **_counts(joined, decision.selected),
             **_separation(scores.strength[joined], scores.strength[~joined]),
-            **_weight_errors(truth, scores, joined),
+            "edge_weight": smallest,
+            "max_error": nan if weights is None else _largest_magnitude(weights - scores.values),
         }
 
 
-def _joined(truth: Truth, scores: EdgeScores) -> NDArray[np.bool_]:
-    return scores.flatten(truth.joined(symmetric=scores.symmetric))
+class TruePairs(NamedTuple):
+    """The truth, listed as the scores are."""
+
+    joined: NDArray[np.bool_]
+    weights: Floats | None
+    smallest: float
+    """Of the joined pairs' weights, in magnitude."""
+
+
+def _true_pairs(truth: Truth, scores: EdgeScores) -> TruePairs:
+    """Listed once for all the learners and trials that probe the same few nodes of one system."""
+    if truth.operator is None or len(truth.nodes) > _MOST_KEPT:
+        return _listed(truth, scores)
+    known = _known_pairs(truth.operator, truth.nodes)
+    if (key := (truth.graph, scores.symmetric)) not in known:
+        known[key] = _listed(truth, scores)
+    return known[key]
+
+
+@reused
+def _known_pairs(operator: Operator, nodes: Indices) -> dict[tuple[Graph, bool], TruePairs]:
+    return {}
+
+
+def _listed(truth: Truth, scores: EdgeScores) -> TruePairs:
+    joined = scores.flatten(truth.joined(symmetric=scores.symmetric))
+    if truth.operator is None:
+        return TruePairs(joined, None, nan)
+    block = truth.operator.block(truth.nodes)
+    weights = scores.flatten(block)
+    if scores.symmetric:
+        weights += scores.flatten(block.T)
+        weights /= 2
+    return TruePairs(joined, weights, float(np.abs(weights[joined]).min()) if joined.any() else nan)
+
+
+def _largest_magnitude(values: Floats) -> float:
+    return float(np.abs(values, out=values).max())
 
 
 def _counts(joined: NDArray[np.bool_], selected: NDArray[np.bool_]) -> dict[str, float]:
-    edges, chosen, found = (int(np.count_nonzero(x)) for x in (joined, selected, joined & selected))
+    edges, chosen, found = map(np.count_nonzero, (joined, selected, joined & selected))
     return {
         "exact_recovery": float(edges == chosen == found),
         "precision": found / chosen if chosen else nan,
@@ -76,16 +126,3 @@ def _separation(joined: Floats, unjoined: Floats) -> dict[str, float]:
     ranks = rivals.searchsorted(joined, "left") + rivals.searchsorted(joined, "right")
     beaten = len(unjoined) - len(rivals) + ranks.sum() / (2 * len(joined))
     return {"gap": float(weakest - unjoined.max()), "auc": float(beaten / len(unjoined))}
-
-
-def _weight_errors(truth: Truth, scores: EdgeScores, joined: NDArray[np.bool_]) -> dict[str, float]:
-    if truth.operator is None:
-        return {"edge_weight": nan, "max_error": nan}
-    block = truth.operator.block(truth.nodes)
-    weights = scores.flatten(block)
-    if scores.symmetric:
-        weights += scores.flatten(block.T)
-        weights /= 2
-    smallest = float(np.abs(weights[joined]).min()) if joined.any() else nan
-    weights -= scores.values
-    return {"edge_weight": smallest, "max_error": float(np.abs(weights, out=weights).max())}

@@ -46,3 +46,26 @@ def test_finding_nothing_in_an_empty_graph_is_exact_and_leaves_the_shares_undefi
     found = EdgeRecovery().measure(truth, scores, Decision(np.zeros(6, bool)))
     defined = {name: value for name, value in found.items() if not np.isnan(value)}
     assert defined == {"exact_recovery": 1, "false_edges": 0, "missed_edges": 0, "true_edges": 0}
+
+
+@pytest.mark.parametrize(
+    ("selected", "exact"), [([1, 0, 1], 1), ([1, 1, 0], 0), ([1, 0, 0], 0), ([1, 1, 1], 0)]
+)
+def test_recovery_is_exact_only_with_the_very_edges(selected, exact):
+    truth = Truth(Graph.from_edges(3, [0, 1], [1, 2]), None, np.arange(3))
+    scores = EdgeScores(np.ones((3, 3)), np.arange(3), symmetric=True)
+    found = EdgeRecovery().measure(truth, scores, Decision(np.array(selected, bool)))
+    assert found["exact_recovery"] == exact
+
+
+def test_one_operator_may_meet_other_graphs_nodes_and_kinds_of_scores():
+    operator = Operator(np.arange(16.0).reshape(4, 4))
+    for edges, nodes, symmetric, expected in [
+        (([0], [1]), [0, 1], False, [0, 1]),
+        (([0], [1]), [0, 1], True, [1]),
+        (([0], [1]), [1, 0], False, [1, 0]),
+        (([1], [0]), [1, 0], False, [0, 1]),
+    ]:
+        truth = Truth(Graph.from_edges(4, *edges, directed=True), operator, np.array(nodes))
+        scores = EdgeScores(np.ones((2, 2)), nodes, symmetric=symmetric)
+        assert EdgeRecovery().target(truth, scores).tolist() == expected

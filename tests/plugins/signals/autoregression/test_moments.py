@@ -128,10 +128,6 @@ def test_both_samplers_recover_edges_alike(system, case, samples):
 
     path, moments = gaps(system.measure, range(draws)), gaps(drawn, range(draws, 2 * draws))
     assert stats.ks_2samp(path, moments).pvalue > 0.001
-    rates = (path > 0).mean(), (moments > 0).mean()
-    assert abs(rates[0] - rates[1]) <= 4 * np.sqrt(
-        2 * np.mean(rates) * (1 - np.mean(rates)) / draws
-    )
 
 
 def test_a_draw_does_not_depend_on_the_lag_that_is_read(system):

@@ -1,17 +1,17 @@
 """Estimating the bias that hidden nodes give Granger, from its distance to an unbiased estimate."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
-from netsim import Floats
+from netsim import Floats, Indices
 
 _FEWEST_NODES = 6  # With fewer, a node's effect cannot be told from those of its pairs.
 
 # The prior on the ratio of a term's bias to its noise, in variance: zero, or of any magnitude.
 _RATIOS = np.r_[0, np.logspace(-2, 6, 160)]
 _LOG_PRIOR = np.log(np.r_[0.15, np.full(160, 0.85 / 160)])
-_LOG_VARIANCES, _BIAS_SHARES = np.log1p(_RATIOS), _RATIOS / (1 + _RATIOS)
+_BIAS_SHARES = _RATIOS / (1 + _RATIOS)
+# What a degree of freedom, and a unit of chi squared, take off each ratio's log-likelihood.
+_LOG_LIKELIHOOD = np.array([np.log1p(_RATIOS), 1 / (1 + _RATIOS)]) / 2
 
 
 def shrunk_bias(distance: Floats, noise: Floats) -> tuple[Floats, Floats]:
@@ -23,30 +23,21 @@ def shrunk_bias(distance: Floats, noise: Floats) -> tuple[Floats, Floats]:
     """
     n = len(distance)
     count, typical = n * (n - 1) // 2, (noise.sum() - noise.trace()) / (n * (n - 1))
-    bias, variance = np.zeros((2, n, n))
-    for term, freedom, its_noise in _terms(distance, noise, typical):
-        share, doubt = _bias_share(np.vdot(term, term / its_noise) / 2, freedom)
-        kept = share * typical / (share * typical + (1 - share) * its_noise)
-        bias += kept * term
-        variance += kept * its_noise * freedom / count + doubt * term**2
-    return bias, variance
-
-
-def _terms(
-    distance: Floats, noise: Floats, typical: float
-) -> Iterator[tuple[Floats, int, Floats | float]]:
-    """Orthogonal parts of the distance, each with its degrees of freedom and the noise of one."""
-    n = len(distance)
-    pairs = 1 - np.eye(n)
-    rest, freedom = distance * pairs, n * (n - 1) // 2
+    mean, by_node, freedoms = 0.0, np.zeros((n, n)), np.array([0, 0, count])
     if n >= _FEWEST_NODES:
-        mean = rest.sum() / (2 * freedom)
-        rows = node_terms(distance)
-        by_node = np.add.outer(rows, rows) * pairs
-        yield mean * pairs, 1, typical
-        yield by_node, n - 1, typical
-        rest, freedom = rest - mean * pairs - by_node, freedom - n
-    yield rest, freedom, noise
+        mean, rows = (distance.sum() - distance.trace()) / (2 * count), node_terms(distance)
+        by_node, freedoms = rows[:, None] + rows, np.array([1, n - 1, count - n])
+    rest = distance - mean - by_node
+    rest.flat[:: n + 1] = by_node.flat[:: n + 1] = 0
+    # The three terms are orthogonal, and each has the noise of one pair in each degree of freedom.
+    squares = 2 * count * mean**2 / typical, np.vdot(by_node, by_node) / typical
+    chi_squared = np.array([*squares, np.vdot(rest, rest / noise)]) / 2
+    shares, doubts = _bias_shares(chi_squared, freedoms)
+
+    kept = shares[2] * typical / (shares[2] * typical + (1 - shares[2]) * noise)
+    bias = shares[0] * mean + shares[1] * by_node + kept * rest
+    variance = kept * noise * (freedoms[2] / count) + doubts[2] * rest**2 + doubts[1] * by_node**2
+    return bias, variance + (shares[:2] @ freedoms[:2] * typical / count + doubts[0] * mean**2)
 
 
 def node_terms(matrices: Floats) -> Floats:
@@ -66,10 +57,10 @@ def pair_terms(matrices: Floats, sign: int = 1) -> Floats:
     return (matrices - rows - sign * rows.mT) * pairs
 
 
-def _bias_share(chi_squared: float, freedom: int) -> tuple[float, float]:
-    """The posterior mean and variance of the share of a term's variance that is bias."""
-    log_posterior = _LOG_PRIOR - (freedom * _LOG_VARIANCES + chi_squared / (1 + _RATIOS)) / 2
-    posterior = np.exp(log_posterior - log_posterior.max())
-    posterior /= posterior.sum()
-    share = posterior @ _BIAS_SHARES
-    return share, posterior @ (_BIAS_SHARES - share) ** 2
+def _bias_shares(chi_squared: Floats, freedoms: Indices) -> tuple[Floats, Floats]:
+    """The posterior mean and variance of the share of each term's variance that is bias."""
+    log_posterior = _LOG_PRIOR - np.array([freedoms, chi_squared]).T @ _LOG_LIKELIHOOD
+    posterior = np.exp(log_posterior - log_posterior.max(axis=1, keepdims=True))
+    posterior /= posterior.sum(axis=1, keepdims=True)
+    shares = posterior @ _BIAS_SHARES
+    return shares, np.vecdot(posterior, (_BIAS_SHARES - shares[:, None]) ** 2)
