@@ -105,7 +105,7 @@ def _largest_magnitude(values: Floats) -> float:
 
 
 def _counts(joined: NDArray[np.bool_], selected: NDArray[np.bool_]) -> dict[str, float]:
-    edges, chosen, found = map(np.count_nonzero, (joined, selected, joined & selected))
+    edges, chosen, found = map(int, map(np.count_nonzero, (joined, selected, joined & selected)))
     return {
         "exact_recovery": float(edges == chosen == found),
         "precision": found / chosen if chosen else nan,

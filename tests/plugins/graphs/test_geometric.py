@@ -7,7 +7,7 @@ from netsim_plugins.graphs.geometric import Geometric
 
 
 @pytest.mark.parametrize("axes", ["x", "xy", "xyz"])
-@pytest.mark.parametrize("radius", [0.03, 0.3, 5.0])
+@pytest.mark.parametrize("radius", [1e-4, 0.03, 0.3, 1.0, np.inf])
 def test_the_edges_are_the_pairs_within_the_radius(axes, radius):
     graph = Geometric(n=200, radius=radius, dimensions=len(axes)).generate(np.random.default_rng(1))
     assert list(graph.attributes) == list(axes)

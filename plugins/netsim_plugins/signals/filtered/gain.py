@@ -20,7 +20,10 @@ class Gain:
     def __init__(self, operator: Operator, sources: Floats | None) -> None:
         self._operator = operator
         self.inputs = operator.n if sources is None else sources.shape[1]
-        self._entries = None if sources is None else (*sources.nonzero(), sources[sources != 0])
+        self._entries = None
+        if sources is not None:
+            rows, columns = sources.nonzero()
+            self._entries = rows, columns, sources[rows, columns]
 
     def rows(self, nodes: Indices) -> Floats:
         """``nodes × inputs``."""

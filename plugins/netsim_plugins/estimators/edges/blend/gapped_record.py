@@ -83,8 +83,7 @@ class GappedRecord:
             by_node = np.square(nodes).sum(axis=1) * count / (count - 1)
         if common and n > 3:  # Three nodes have no more pairs than nodes.
             lost = np.sqrt((n - 1) / (n - 3))  # What the nodes' terms took of the pairs' own error.
-            lead = pair_terms(errors.lead, sign=-1)
-            errors = Statistics(lead * lost, *(pair_terms(each) * lost for each in errors[1:]))
+            errors = Statistics(*(lost * each for each in map(pair_terms, errors, (-1, 1, 1, 1))))
         rows = [symmetrised(each.rows) for each in (d1, d0, d1, r1)]
         blocks = np.minimum(d1.blocks, d1.blocks.T)
         covariances, freedom = _pooled_covariances(np.array(errors), np.array(rows), blocks)
@@ -113,7 +112,8 @@ class _Blocks:
         missing = np.isnan(values)
         values[missing] = 0
         shape = count, len(values) // count, rows.shape[1]
-        self.values, self.present = values.reshape(shape), np.float32(~missing).reshape(shape)
+        self.values = values.reshape(shape)
+        self.present = (~missing).astype(np.float32).reshape(shape)
 
     def times(self, other: "_Blocks", labels: NDArray[Any]) -> Moment:
         counts = (self.present.mT @ other.present).astype(float)
