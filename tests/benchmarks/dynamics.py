@@ -21,6 +21,8 @@ def comparisons():
         for sampler, target in (("path", 12), ("moments", 80)):
             yield one_trial(n, 0.5, sampler, target)
     yield one_trial(100, 0.99, "path", 12)
+    yield one_trial(250, 0.5, "path", 10, common=1)
+    yield one_trial(250, 0.5, "moments", 80, common=1)
     yield Comparison(
         "moments at T = 10⁹, N = 250",
         "itself at T = 10⁶",
@@ -55,12 +57,13 @@ def given_to_peers(n, policy, count):
     return operator.sparse.toarray(), observation.labels
 
 
-def statsmodels_trial(n, rho):
+def statsmodels_trial(n, rho, common):
     from statsmodels.tsa.api import VAR
     from statsmodels.tsa.vector_ar.util import varsim  # What VARProcess.simulate_var calls.
 
     matrix, nodes = given_to_peers(n, Laplacian(rho=rho), int(0.15 * n))
-    series = varsim(matrix[None], None, None, steps=SAMPLES, rng=np.random.default_rng(1))
+    noise = np.eye(n) + common if common else None
+    series = varsim(matrix[None], None, noise, steps=SAMPLES, rng=np.random.default_rng(1))
     return VAR(series[:, nodes]).fit(1, trend="n").coefs[0][~np.eye(len(nodes), dtype=bool)]
 
 
@@ -69,13 +72,13 @@ def within_sampling_error(samples, ours, theirs):
     assert np.abs(ours - theirs).max() < 5 * math.sqrt(2 / samples)
 
 
-def one_trial(n, rho, sampler, target):
+def one_trial(n, rho, sampler, target, common=0):
     return Comparison(
-        f"one trial, {sampler}, N = {n:,}, T = 10⁵, ρ = {rho}",
+        f"one trial, {sampler}, N = {n:,}, T = 10⁵, ρ = {rho}" + ", common noise" * bool(common),
         "statsmodels",
-        partial(trial, n, rho, Var(samples=SAMPLES, sampler=sampler)),
-        partial(statsmodels_trial, n, rho),
-        partial(within_sampling_error, SAMPLES),
+        partial(trial, n, rho, Var(samples=SAMPLES, sampler=sampler, common_noise=common)),
+        partial(statsmodels_trial, n, rho, common),
+        partial(within_sampling_error, SAMPLES / (1 + common)),
         target,
     )
 

@@ -49,13 +49,14 @@ class GappedRecord:
         t = 1 + np.flatnonzero(~empty[1:] & ~empty[:-1])
         most = np.clip(_BLOCK_ENTRIES // n**2, _FEWEST_BLOCKS, _MOST_BLOCKS)
         blocks = int(np.clip(len(t) // _BLOCK_ROWS, 4, most))
-        require_memory(160 * blocks * n**2 + 40 * values.size, f"blend on {n:,} series with gaps")
+        require_memory(160 * blocks * n**2 + 48 * values.size, f"blend on {n:,} series with gaps")
 
         now, before = _Blocks(values[t], blocks), _Blocks(values[t - 1], blocks)
         self._r0, self._r1 = before.times(before, labels), now.times(before, labels)
         deviations(self._r0.mean, labels)
-        now = _Blocks(values[t] - values[t - 2], blocks)
-        before = _Blocks(values[t - 1] - values[t - 3], blocks)
+        del now, before
+        values[2:] -= values[:-2]  # The steps d.
+        now, before = _Blocks(values[t], blocks), _Blocks(values[t - 1], blocks)
         self._d0, self._d1 = now.times(now, labels), now.times(before, labels)
         self.noise, self.samples = self._d0.mean / 2, float(self._d0.rows.diagonal().min())
 
