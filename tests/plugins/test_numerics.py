@@ -1,6 +1,7 @@
 """A seed's numbers stay the same for as long as the version in a trial's identity does.
 
-The stored numbers of everything that the first release had were made by that release.
+The stored numbers of everything that the first release had were made by that release, but
+for those of ``blend`` on series with gaps, whose errors that release had wrong.
 """
 
 import pytest

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import netsim
-from netsim import ArraySignal, Declined, NetsimWarning
+from netsim import ArraySignal, Declined, Graph, NetsimWarning, Operator
 from netsim.logbook import Logbook
 from netsim_plugins.clusterers.gap_mixture import GapMixture
 from netsim_plugins.estimators.edges.blend.estimator import Blend
@@ -16,6 +16,7 @@ from netsim_plugins.policies.laplacian import Laplacian
 from netsim_plugins.policies.metropolis import Metropolis
 from netsim_plugins.policies.uniform import Uniform
 from netsim_plugins.policies.weighted import Weighted
+from netsim_plugins.signals.graph_filter import GraphFilter
 from netsim_plugins.signals.var import Var
 from tests.plugins.estimators.edge_series import correlated_noise, driven, observed
 from tests.studies import small
@@ -252,3 +253,20 @@ def test_says_that_common_noise_hides_a_complete_graph():
 def test_short_records_with_gaps_are_not_declined(kind, common):
     for observation, _ in gapped(kind, STRONG, 1000, 25, common_noise=common):
         assert np.isfinite(Blend().estimate(observation, None).errors).all()
+
+
+@pytest.mark.parametrize("samples", [5000, math.inf])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_declines_noise_that_only_neighbours_share(samples, sign):
+    mixing, graph = Operator(np.eye(8) + sign * RING), Graph(RING)
+    signal = GraphFilter(samples=samples).simulate(mixing, graph, np.random.default_rng(0))
+    with pytest.raises(Declined, match="noise is correlated"):
+        Blend().estimate(signal.probe(np.arange(8)), None)
+
+
+def test_declines_a_series_with_no_noise_of_its_own():
+    series = np.random.default_rng(0).normal(size=(100, 3))
+    series[:, 1] = np.arange(100) % 2
+    series[50, 0] = np.nan
+    with pytest.raises(Declined, match="no noise of its own"):
+        Blend().estimate(observed(series), None)

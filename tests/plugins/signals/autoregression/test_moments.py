@@ -6,6 +6,7 @@ from scipy import stats
 
 from netsim import InputError, Needs
 from netsim.logbook import Logbook
+from netsim_plugins.signals.autoregression import spectral_density
 from netsim_plugins.signals.autoregression.bands import graded_bands, mode_spectra
 
 
@@ -165,3 +166,14 @@ def test_a_draw_is_the_same_to_the_bit_whatever_came_before_on_its_operator(syst
     operator = weakref.ref(used.operator)
     del used
     assert operator() is None
+
+
+@pytest.mark.parametrize("case", [("undirected", 600, 0.5), ("undirected", 40, 0.99)])
+@pytest.mark.parametrize("probed", [5, 40])
+def test_a_system_too_large_to_keep_anything_of_gives_the_same_draw(
+    system, case, probed, monkeypatch
+):
+    kept = drawn(system(*case), np.arange(probed), 2, samples=1e7)
+    monkeypatch.setattr(spectral_density, "_SMALL", 0)
+    monkeypatch.setattr(spectral_density, "column_groups", lambda *_: [slice(3), slice(3, None)])
+    assert drawn(system(*case), np.arange(probed), 2, samples=1e7) == pytest.approx(kept, abs=1e-12)

@@ -48,7 +48,6 @@ class Blend(Estimator):
     """
 
     type_name = "blend"
-    numerics = 2
     needs = Needs(lag=3, samples=30, samples_per_node=2)
     gives = ("edges", "errors")
     default_clusterer = "gap_mixture"
