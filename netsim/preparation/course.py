@@ -35,7 +35,7 @@ def common_course(recordings: list[Floats]) -> tuple[Floats, Mask]:
     beside = np.pad(spread, [(0, 0), (1, 1)], "reflect")
     spread = np.maximum(spread, (beside[:, :-2] + spread + beside[:, 2:]) / 3)
     spread += 1e-12 * shared.max(axis=1, keepdims=True) + 1e-300
-    freedom = 2 * (count - 1)
+    freedom = count - 1
     surprise = normal_surprise((freedom - 0.5) * np.log1p(shared[:, 1:] / spread / freedom))
 
     alike = likeness(np.nan_to_num(np.hstack([np.diff(each) for each in recordings[:64]])))

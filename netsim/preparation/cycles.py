@@ -4,6 +4,7 @@ A clock keeps time, so its cycle is one sharp line. An oscillator that is pushed
 by its neighbours drifts in phase, which gives its peak shoulders. That is interaction, and stays.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,16 +12,21 @@ import numpy as np
 from netsim.preparation.fit import Terms, polynomials
 from netsim.preparation.panel import Mask, Panel, batches, dot, persistence
 from netsim.preparation.periods import Cycle, steady_cycle, usual_period
-from netsim.preparation.pooling import likeness, pooled, sharing, sure
+from netsim.preparation.pooling import likeness, normal_surprise, pooled, sharing, sure
 from netsim.values.arrays import Floats, Indices
 
 _FEWEST_ROWS = 20
 _FEWEST_TURNS = 3  # Of a line. A slower cycle is a curved trend, unless the calendar names it.
 _MOST_WAVES = 150
 _MOST_ROUNDS = 8
-_SHOULDER = np.array([-3, -2, -1, 1, 2, 3])  # In cycles over the record, from the line.
+_LEAST_SHARP_PERIOD = 10  # A shorter cycle has few harmonics, and each is tried.
+# In cycles over the record, from a line. The first six are its shoulders, and ten are near it.
+_BESIDE = np.outer(np.arange(1, 9), [-1, 1]).ravel()
+_SHOULDERS, _NEAR = 6, 10
 _HIGHEST_SHOULDER = 4.0  # Times the background. Noise passes this once in 300,000.
-_ON_THE_CALENDAR = 0.08  # Cycles over the record.
+_DRIFT = 2.5  # Standard errors.
+_ON_THE_CALENDAR = 0.06  # Cycles over the record.
+_FEWEST_CALENDAR_TURNS = 6
 _EFFICIENCY = 0.6  # Of the geometric mean of exponential variables, against their mean.
 
 
@@ -74,13 +80,56 @@ def find_cycles(panel: Panel, calendar: list[Cycle]) -> Cycles:
     return search.found
 
 
+def sharp_features(left: Panel, cycles: Cycles) -> Floats | None:
+    """What the waves leave of cycles with edges or spikes: the means at some of their phases."""
+    features = np.zeros_like(left.values)
+    found = {id(wave.cycle): wave.cycle for wave, _ in cycles}.values()
+    for cycle in sorted(found, key=lambda cycle: cycle.period):
+        period, series = round(cycle.period), _having(cycle, cycles)
+        if period < _LEAST_SHARP_PERIOD or len(cycle.turns) < 2 * period:
+            continue
+        phases = np.floor(cycle.turns * period + 0.01).astype(int) % period
+        values = (left.values[series] - features[series]) * left.present[series]
+        sums, counts, squares = (
+            np.array([np.bincount(phases, each, period) for each in x])
+            for x in (values, left.present[series], values**2)
+        )
+        means = sums / np.maximum(counts, 1)
+        within = (squares - sums * means) / np.maximum(counts - 1, 1)
+        # A phase's own spread guards against one wild value, and the common one against luck.
+        variance = np.maximum(within, within.mean(axis=1, keepdims=True)) + 1e-300
+        surprise = normal_surprise(sums * means / variance) * (counts > 1)
+        alike = likeness(np.diff(values[:, :2000]))
+        marked = (surprise.max(axis=0) > sure(len(sums) * period / 5)) | (
+            pooled(surprise, alike) > sure(period / 50)
+        )
+        features[series] += (means * marked)[:, phases]
+    return features if features.any() else None
+
+
+def _having(cycle: Cycle, cycles: Cycles) -> Mask:
+    return np.any([series for wave, series in cycles if wave.cycle is cycle], axis=0)
+
+
+class _Line(NamedTuple):
+    """How one frequency looks in each series."""
+
+    power: Floats
+    height: Floats
+    """The power, over that of the frequencies near it."""
+    surprise: Floats
+    sharp: Mask
+    alike: float
+
+
 class _Search:
     """Over whitened series, whose spectra are flat enough to be judged by their neighbourhood."""
 
     def __init__(self, panel: Panel) -> None:
         self.n, self.rows = panel.values.shape
         self.present = panel.present if panel.has_gaps else None
-        self.white = _whitened(panel)
+        self.tamed, self.line = panel.tamed, polynomials(np.arange(self.rows), 1)
+        self.white = _whitened(panel, self.line)
         self.alike = likeness(self.white)
         self.found: Cycles = []
         self._lines: list[Cycle] = []
@@ -110,7 +159,9 @@ class _Search:
             return False
         functions = wave.functions()
         power, weights = self._regress(functions, slice(None))
-        surprise = self._judge(power, wave, slice(None))
+        surprise = self._judge(power, wave)
+        if not wave.growing and any(wave.cycle is other.cycle for other, _ in self.found):
+            among = 1  # A cycle that is there is likely to have harmonics.
         if surprise.max() < sure(among * self.n) and pooled(surprise, self.alike) < sure(among):
             return False
         return self._take(wave, functions, weights, sharing(surprise, self.alike))
@@ -136,31 +187,66 @@ class _Search:
             return nowhere
         frequency = self._sharpen(peak / (2 * self.rows), leaders)
         wave = Wave(steady_cycle(1 / frequency, self.rows))
-        functions = wave.functions()
-        power, weights = self._regress(functions, leaders)
-        left = self._without(functions, weights, leaders)
-        shoulder = self._shoulder(left, functions)
-        place = self._place(wave)
-        background = _background(np.abs(np.fft.rfft(left)) ** 2 / self.rows, self.width)[:, place]
-        sharp = (shoulder / background).mean() < _HIGHEST_SHOULDER
-        height = (power / np.maximum(background, shoulder / 2)).sum()
-
-        period, apart = usual_period(frequency, self.rows)
-        # 0.39 / √height is the standard error of a line's place.
-        calendar = apart < (1.2 / np.sqrt(height) if sharp else _ON_THE_CALENDAR)
-        if not (sharp or calendar) or height < sure(self.rows):
+        line = self._examine(wave, leaders)
+        alone = line.surprise[leaders].max() > sure(self.n * self.width)
+        if not (alone or pooled(line.surprise, line.alike) > sure(self.rows / 2)):
             return nowhere
-        if calendar:
-            wave = Wave(steady_cycle(period, self.rows))
-            functions = wave.functions()
-        power, weights = self._regress(functions, slice(None))
-        series = sharing(self._judge(power, wave, slice(None)), self.alike)
-        if sharp:  # Another series may have a line of its own nearby.
-            shoulder = self._shoulder(self._without(functions, weights[series], series), functions)
-            series[series] = shoulder < _HIGHEST_SHOULDER * self.background[series, place]
-        series[leaders] = True
+        if (drifts := self._drifts(wave))[leaders].mean() > 0.5:
+            return nowhere
+
+        series = sharing(self._judge(line.power, wave), line.alike) & ~drifts
+        period, apart = usual_period(frequency, self.rows)
+        if line.sharp[leaders].mean() > 0.5:
+            series &= line.sharp  # Another series may have a line of its own nearby.
+            if apart < 1.2 / np.sqrt(line.height[leaders].sum()):  # Three standard errors.
+                wave = Wave(steady_cycle(period, self.rows))
+        elif apart < _ON_THE_CALENDAR and self.rows > _FEWEST_CALENDAR_TURNS * period:
+            wave = Wave(
+                steady_cycle(period, self.rows)
+            )  # Its height varies, as the weather's does.
+        else:
+            return nowhere
+        for other, _ in self.found:
+            harmonic = round(frequency * other.cycle.period)
+            if harmonic > 1 and abs(harmonic / other.cycle.period - frequency) * self.rows < 0.1:
+                wave = Wave(other.cycle, harmonic)
         self._lines.append(wave.cycle)
+        functions = wave.functions()
+        weights = self._regress(functions, slice(None))[1]
         return series if self._take(wave, functions, weights, series) else nowhere
+
+    def _examine(self, wave: Wave, leaders: Indices) -> "_Line":
+        functions, place = wave.functions(), self._place(wave)
+        power, weights = self._regress(functions, slice(None))
+        left = self._without(functions, weights, slice(None))
+        if place <= _NEAR:  # Its own next harmonic is near, and is no sign of a resonance.
+            second = wave._replace(harmonic=2).functions()
+            left -= 2 * (left @ second.T) @ second / self.rows
+        beside = self._beside(left, functions)
+        powers = np.abs(beside) ** 2
+        sides = powers[:, :_NEAR].reshape(self.n, -1, 2).mean(axis=1)
+        background = self.background[:, place].copy()
+        spectrum = np.abs(np.fft.rfft(left[leaders])) ** 2 / self.rows
+        background[leaders] = _background(spectrum, self.width + 4, skipped=5)[:, place]
+        # A resonance stands out of the wider spectrum too, but not out of what is near it.
+        height = power / np.max([sides.mean(axis=1), 0.8 * sides.max(axis=1), background], axis=0)
+        sharp = powers[:, :_SHOULDERS].mean(axis=1) < _HIGHEST_SHOULDER * background
+        alike = max(self.alike, likeness(beside))
+        return _Line(power, height, _surprise(height, _NEAR), sharp, alike)
+
+    def _drifts(self, wave: Wave) -> Mask:
+        """Whether what lies beside a line moves its phase much more than its height.
+
+        Noise that is merely added to a cycle moves both alike. Whitening would mix the two.
+        """
+        functions, pairs = wave.functions(), int(np.clip(self._place(wave) - 1, 2, 8))
+        terms = np.vstack([functions, self.line])
+        weights = self.tamed @ terms.T @ np.linalg.pinv(terms @ terms.T)
+        beside = self._beside(self.tamed - weights @ terms, functions)[:, : 2 * pairs]
+        beside *= weights[:, :1] - 1j * weights[:, 1:2]
+        below, above = beside[:, ::2].conj(), beside[:, 1::2]
+        phase, height = (np.linalg.norm(x, axis=1) ** 2 for x in (above - below, above + below))
+        return phase > height * np.exp(_DRIFT * np.sqrt(2 / pairs))
 
     def _sharpen(self, frequency: float, series: Indices) -> float:
         """The frequency nearby at which a sinusoid explains most, by successive parabolas."""
@@ -185,20 +271,24 @@ class _Search:
     def _place(self, wave: Wave) -> int:
         return min(round(wave.frequency * self.rows), self.rows // 2)
 
-    def _judge(self, power: Floats, wave: Wave, series: slice) -> Floats:
+    def _judge(self, power: Floats, wave: Wave) -> Floats:
         place = self._place(wave)
-        return _surprise(power / self.background[series, place], self.witnesses[place])
+        return _surprise(power / self.background[:, place], self.witnesses[place])
 
-    def _without(self, functions: Floats, weights: Floats, series: Indices | Mask) -> Floats:
+    def _without(self, functions: Floats, weights: Floats, series: Mask | slice) -> Floats:
         left = self.white[series] - weights @ functions
         return left if self.present is None else left * self.present[series]
 
-    def _shoulder(self, left: Floats, functions: Floats) -> Floats:
-        """The mean power right beside a line that has been taken out."""
-        turns = np.outer(_SHOULDER, np.arange(self.rows) / self.rows)
-        beside = (functions[0] + 1j * functions[1]) * np.exp(2j * np.pi * turns)
-        products = left @ np.vstack([beside.real, beside.imag]).T
-        return dot(products, products) / len(_SHOULDER) / self.rows
+    def _beside(self, left: Floats, functions: Floats) -> Floats:
+        """The Fourier coefficients right beside a line that has been taken out."""
+        waves = (functions[0] + 1j * functions[1]) * self._offsets
+        real, imaginary = np.split(left @ np.vstack([waves.real, waves.imag]).T, 2, axis=1)
+        return real + 1j * imaginary
+
+    @cached_property
+    def _offsets(self) -> Floats:
+        turns = np.outer(_BESIDE, np.arange(self.rows) / self.rows)
+        return np.exp(2j * np.pi * turns) / np.sqrt(self.rows)
 
     def _take(self, wave: Wave, functions: Floats, weights: Floats, series: Mask) -> bool:
         if not series.any() or len(self.found) >= _MOST_WAVES:
@@ -208,11 +298,9 @@ class _Search:
         return True
 
 
-def _whitened(panel: Panel) -> Floats:
+def _whitened(panel: Panel, line: Floats) -> Floats:
     """The shocks of an AR(1) fit about a line, with jumps cut short, and zero in the gaps."""
-    line = polynomials(np.arange(panel.values.shape[1]), 1)
-    line /= np.sqrt(dot(line, line))[:, None]
-    white = panel.tamed - (panel.tamed @ line.T) @ line
+    white = panel.tamed - (panel.tamed @ line.T / dot(line, line)) @ line
     for series, wild, present in zip(
         *map(batches, (white, panel.wild, panel.present)), strict=True
     ):
@@ -227,26 +315,27 @@ def _whitened(panel: Panel) -> Floats:
     return white
 
 
-def _neighbours(values: Floats, width: int) -> Floats:
-    """Sums over the frequencies below each one and over those above, but for the next and zero."""
+def _neighbours(values: Floats, width: int, skipped: int = 1) -> Floats:
+    """Sums over the frequencies below each one and above it, but for zero and the very next."""
     count = values.shape[-1]
     sums = np.cumsum(values, axis=-1)
-    ends = (np.arange(count) + np.array([[-width - 2], [-2], [1], [width + 1]])).clip(0, count - 1)
+    offsets = np.array([-skipped - width - 1, -skipped - 1, skipped, skipped + width])
+    ends = (np.arange(count) + offsets[:, None]).clip(0, count - 1)
     return np.stack([sums[..., ends[i + 1]] - sums[..., ends[i]] for i in (0, 2)])
 
 
-def _background(power: Floats, width: int) -> Floats:
+def _background(power: Floats, width: int, skipped: int = 1) -> Floats:
     """The level of a periodogram around each frequency, from means of logarithms.
 
     These hardly feel a line. At the edge of a filter's band, the higher side counts.
     """
-    counts = _neighbours(np.ones(power.shape[1]), width)[:, None]
-    sums = _neighbours(np.log(power + 1e-12), width)
-    level = sums.sum(axis=0) / counts.sum(axis=0)
+    counts = _neighbours(np.ones(power.shape[1]), width, skipped)[:, None]
+    sums = _neighbours(np.log(power + 1e-12), width, skipped)
+    level = sums.sum(axis=0) / np.maximum(counts.sum(axis=0), 1)
     side = (sums / np.maximum(counts, 1) - 2 / np.sqrt(counts + 1e-6)).max(axis=0)
     return np.exp(np.maximum(level, side) + np.euler_gamma)
 
 
-def _surprise(ratio: Floats, witnesses: Floats) -> Floats:
+def _surprise(ratio: Floats, witnesses: Floats | int) -> Floats:
     """At an exponential variable over the mean of so many others: Fisher's F."""
     return witnesses * np.log1p(ratio / witnesses)

@@ -16,6 +16,11 @@ class Terms(NamedTuple):
     used: Mask
     """Series × terms."""
 
+    @classmethod
+    def none(cls, panel: Panel) -> "Terms":
+        n, rows = panel.values.shape
+        return cls(np.zeros((0, rows)), np.zeros((n, 0), bool))
+
 
 class Levels(NamedTuple):
     """The slow part of each series."""

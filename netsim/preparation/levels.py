@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from netsim.preparation.fit import Levels, Regression, Terms, polynomials
+from netsim.preparation.fit import Levels, Regression, Terms, fitted, polynomials
 from netsim.preparation.panel import Mask, Panel, block_means, dot, persistence, tail_sums
 from netsim.preparation.pooling import likeness, normal_surprise, pooled, sharing, sure
 from netsim.values.arrays import Floats, Indices
@@ -22,9 +22,14 @@ _DEGREES = np.array([0, 1, 2, 3, 5, 8, 12, 16])
 _BLOCKS_PER_DEGREE = 8
 _MOST_SHIFTS = 8
 _SHORTEST_LEVEL = 4  # Rows.
+_SETTLING = 0.02  # Of the record. A system that starts far from rest falls toward it: no trend.
 _PROMISING = 11.0  # The squared t of a step that is worth a fit.
-_SHARED_TRENDS = 3  # The highest degree that one series takes on the word of others.
-_MOST_SHARED = 4
+_LASTING = 10.0  # The least squared t of a step, against the slow swings alone.
+_JUMP = 16.0  # In squared shocks.
+_SHARED_DEGREES = 3  # How many more a series may take on the word of others.
+_MOST_SHARED = 6
+_FEWEST_SWINGS = 12
+_RECENT_BLOCKS = 8
 
 
 def block_size(rows: int) -> int:
@@ -34,13 +39,30 @@ def block_size(rows: int) -> int:
 def find_levels(panel: Panel) -> Levels:
     """The trend and the shifts of each series, in a panel that has no cycles."""
     n, rows = panel.values.shape
+    levels = _searched(panel, n, _MOST_SHIFTS)
+    if block_size(rows) > 1 and (shifted := np.flatnonzero(levels.shifts.any(axis=1))).size:
+        # In blocks, a steep slope looks like a step. Taking a step out of it would put in a jump.
+        some = panel.only(shifted)
+        slow, _ = fitted(some, Levels(*(x[shifted] for x in levels)), Terms.none(some))
+        before, after = (x.tamed[:, int(_SETTLING * rows) :] for x in (some, some.less(slow)))
+        worse = _noise(after)[0] > _noise(before)[0] * (1 + _JUMP / rows)
+        if worse.any():
+            levels.degrees[shifted[worse]] = _searched(some.only(worse), n, 0).degrees
+            levels.shifts[shifted[worse]] = 0
+    return levels
+
+
+def _searched(panel: Panel, searched: int, most_shifts: int) -> Levels:
+    n, rows = panel.values.shape
     size = block_size(rows)
     means = block_means(panel.tamed, size)
     levels = Levels(np.zeros(n, int), np.zeros((n, _MOST_SHIFTS + _MOST_SHARED), int))
     for series, blocks in _by_long_gaps(panel, size):
         if len(blocks) >= _FEWEST_BLOCKS:
-            search = _Search(means[np.ix_(series, blocks)], blocks, size, n)
-            degrees, shifts = search.with_shared(search.alone(panel.two_valued[series]))
+            blocks = blocks[int(_SETTLING * len(blocks)) :]
+            search = _Search(means[np.ix_(series, blocks)], blocks, size, searched)
+            own = search.alone(panel.held[series], most_shifts)
+            degrees, shifts = search.with_shared(own)
             levels.degrees[series] = degrees
             levels.shifts[series] = np.where(shifts > 0, blocks[shifts] * size, 0)
     if size > 1 or panel.has_gaps:
@@ -86,30 +108,33 @@ class _Search:
         self.lengths = np.arange(self.blocks, 0, -1) - np.cumsum(tail_sums(self.trends) ** 2, 0)
         self.margin = math.ceil(_SHORTEST_LEVEL / size)
 
-    def alone(self, two_valued: Mask) -> Levels:
+    def alone(self, held: Mask, most_shifts: int) -> Levels:
         """The best model of each series, on its own evidence."""
         n, times = len(self.means), np.arange(self.blocks)
         series = np.tile(np.arange(n), len(self.degrees))
         degrees = np.repeat(self.degrees, n)
         within = np.arange(len(self.trends)) <= degrees[:, None]
         left = self.means[series] - ((self.means @ self.trends.T)[series] * within) @ self.trends
-        plain, whole = _noise(left[:n])[0], dot(left[:n], left[:n])
+        centred = left[:n].copy()
+        plain, whole, remains = _noise(centred)[0], dot(centred, centred), centred.copy()
         lengths, shifts = self.lengths[degrees], np.zeros((len(left), _MOST_SHIFTS), int)
-        steps = np.zeros((len(left), 0, self.blocks))
+        steps, explained = np.zeros((len(left), 0, self.blocks)), np.full(len(left), np.inf)
         best, merits = Levels(np.zeros(n, int), shifts[:n].copy()), np.zeros(n)
-        for count in range(_MOST_SHIFTS + 1):
-            variance, doubt = _noise(left)
+        for count in range(most_shifts + 1):
+            variance, long_run, doubt = _noise(left)
             merit = self.blocks * np.log(plain[series] / variance) / doubt
             merit -= self._penalty(degrees, count)
             # A switch that stays on for long is a state, which its steps would explain entirely.
-            merit[two_valued[series] & (dot(left, left) < 0.02 * whole[series])] = 0
+            merit[held[series] & (dot(left, left) < 0.02 * whole[series])] = 0
+            merit[explained < _LASTING * long_run] = 0  # One large shock, which faded.
             np.maximum.at(merits, series, merit)
             won = (merit == merits[series]) & (merit > 0)
             best.degrees[series[won]], best.shifts[series[won]] = degrees[won], shifts[won]
+            remains[series[won]] = left[won]
 
             evidence = _step_evidence(left, lengths) * self._free(shifts[:, :count])
             going = evidence.max(axis=1) > _PROMISING
-            if count == _MOST_SHIFTS or not going.any():
+            if count == most_shifts or not going.any():
                 break
             series, degrees, within, left, lengths, shifts, steps, evidence = (
                 x[going] for x in (series, degrees, within, left, lengths, shifts, steps, evidence)
@@ -118,22 +143,38 @@ class _Search:
             step = (times >= at[:, None]).astype(float)
             step -= ((step @ self.trends.T) * within) @ self.trends
             step -= np.einsum("ks,kst->kt", dot(steps, step[:, None]), steps)
-            step /= np.sqrt(dot(step, step))[:, None]
-            left -= dot(left, step)[:, None] * step
+            step /= (length := np.linalg.norm(step, axis=1, keepdims=True))
+            weights = dot(left, step)
+            left -= weights[:, None] * step
+            explained = weights**2
             lengths -= tail_sums(step) ** 2
             steps = np.concatenate([steps, step[:, None]], axis=1)
             if self.size > 1:  # One of these two blocks holds some of each level.
-                each = np.arange(len(left))
-                left[each, at - 1] = left[each, np.maximum(at - 2, 0)]
-                left[each, at] = left[each, np.minimum(at + 1, self.blocks - 1)]
-        return best
+                each, height = np.arange(len(left)), weights / length[:, 0]
+                for block, beside, sign in (at - 1, at - 2, -1), (at, at + 1, 1):
+                    apart = left[each, beside.clip(0, self.blocks - 1)] - left[each, block]
+                    left[each, block] += sign * height * (sign * apart / height).clip(0, 1)
+        return best if self._is_convincing(best, centred, remains) else _none_like(best)
 
-    def _penalty(self, degrees: Indices, shifts: int) -> Floats:
+    def _is_convincing(self, levels: Levels, before: Floats, after: Floats) -> bool:
+        """Whether any series' model also beats a slow swing under quick noise.
+
+        Networks with a slow mode make those. The test is too blunt to put to every series.
+        """
+        if not (found := levels.found).any():
+            return False
+        plain, modelled = (_noise(x[found], slow_swings=True) for x in (before, after))
+        gain = self.blocks * np.log(plain[0] / modelled[0]) / modelled[2]
+        penalty = self._penalty(levels.degrees[found], (levels.shifts[found] > 0).sum(axis=1))
+        return bool((gain > 0.8 * penalty).any())
+
+    def _penalty(self, degrees: Indices, shifts: Indices | int) -> Floats:
         """On twice the log likelihood. A random walk gains about 3 from each degree."""
-        first = 2 * sure(self.searched)
-        return (first + 4.5 * degrees) * ((degrees > 0) | (shifts > 0)) + shifts * (
-            2 * math.log(self.blocks) + 2 + 4 * (shifts > 1)
-        )
+        for_shifts = shifts * (2 * math.log(self.blocks) + 2 + 4 * (shifts > 1))
+        for_any = 2 * sure(self.searched) * ((degrees > 0) | (shifts > 0))
+        return (for_any + 4.5 * degrees + for_shifts) / (
+            1 - 2 * (degrees + shifts) / self.blocks
+        ).clip(0.1)
 
     def _free(self, shifts: Indices) -> Mask:
         """Where each series can shift: not close to an end, or to a shift that it has."""
@@ -145,16 +186,18 @@ class _Search:
     def with_shared(self, own: Levels) -> Levels:
         """Add the trends and shifts that series show weakly but together, or as others do."""
         degrees, shifts = own.degrees, np.pad(own.shifts, [(0, 0), (0, _MOST_SHARED)])
-        orders = np.arange(1, min(_SHARED_TRENDS, self.degrees[-1]) + 1)
+        orders = np.arange(1, min(degrees.max() + _SHARED_DEGREES, self.degrees[-1]) + 1)
         everywhere = np.ones(self.means.shape, bool)
         for place in range(_MOST_SHIFTS, shifts.shape[1]):
             trends = Terms(self.trends, np.arange(len(self.trends)) <= degrees[:, None])
             regression = Regression(trends, shifts, everywhere)
             left = self.means - regression.values(regression.weights(self.means))
-            memory = persistence(left).clip(0, 0.99)
-            alike = likeness(left[:, 1:] - memory[:, None] * left[:, :-1])
-            memory = np.minimum(memory + (1 + 3 * memory) / self.blocks, 0.99)
-            long_run = dot(left, left) / self.blocks * (1 + memory) / (1 - memory) + 1e-300
+            coarse = block_means(left, max(self.blocks // 24, 1))
+            alike = max(likeness(np.diff(left)), likeness(np.diff(coarse)))
+            long_run = np.maximum(
+                _noise(left, slow_swings=True)[1],
+                dot(coarse, coarse) * self.blocks / coarse.shape[1] ** 2,
+            )
             squared = np.hstack(
                 [
                     (left @ self.trends[orders].T) ** 2,
@@ -163,7 +206,7 @@ class _Search:
             )
             open_to = np.hstack([orders > degrees[:, None], self._free(shifts)])
             # These tests are too hopeful for a series that swings only a few times.
-            open_to &= (self.blocks * (1 - memory) > 15)[:, None]
+            open_to &= (dot(left, left) > _FEWEST_SWINGS * long_run)[:, None]
             surprise = normal_surprise(squared / long_run[:, None]) * open_to
 
             # What one series has is sought in a few places, and the rest in many.
@@ -181,6 +224,10 @@ class _Search:
         return Levels(degrees, shifts)
 
 
+def _none_like(levels: Levels) -> Levels:
+    return Levels(np.zeros_like(levels.degrees), np.zeros_like(levels.shifts))
+
+
 def _step_evidence(left: Floats, lengths: Floats) -> Floats:
     """The squared t of a step at each time, in AR(1) noise: from its jump, and from its lasting."""
     memory = persistence(left).clip(0, 0.98)[:, None]
@@ -192,29 +239,26 @@ def _step_evidence(left: Floats, lengths: Floats) -> Floats:
     return products**2 / (variance * (memory + (1 - memory) ** 2 * lengths.clip(0.5)) + 1e-300)
 
 
-def two_lag_fit(values: Floats) -> tuple[Floats, Floats, Floats]:
-    """Regress each series' change on its last value and its last change.
+def _noise(left: Floats, slow_swings: bool = False) -> tuple[Floats, Floats, Floats]:
+    """The variance of the shocks; the long-run variance; and the doubt due to a gain in likelihood.
 
-    This gives the two slopes and the residuals. It is an AR(2) fit, as Dickey and Fuller write it.
+    A value is predicted from the last two, and with ``slow_swings`` from the mean of several too.
+    A gain overstates the evidence if the shocks are still smooth, or if jumps are usual among them.
     """
-    changes = np.diff(values)
-    change, level, last = changes[:, 1:], values[:, 1:-1], changes[:, :-1]
-    levels, lasts, both = dot(level, level), dot(last, last), dot(level, last)
-    on_level, on_last = dot(change, level), dot(change, last)
-    determinant = levels * lasts * (1 + 1e-9) - both**2 + 1e-300
-    pull = (on_level * lasts - on_last * both) / determinant
-    momentum = (on_last * levels - on_level * both) / determinant
-    return pull, momentum, change - pull[:, None] * level - momentum[:, None] * last
-
-
-def _noise(left: Floats) -> tuple[Floats, Floats]:
-    """The variance of the shocks, and how far a gain in their likelihood is to be discounted.
-
-    It overstates the evidence if the shocks are still smooth, or if jumps are usual among them.
-    """
-    shocks = two_lag_fit(left)[2]
+    blocks, lags = left.shape[1], [left[:, 1:-1], left[:, :-2]]
+    if slow_swings:
+        sums = np.cumsum(left, axis=1)
+        sums[:, _RECENT_BLOCKS:] = sums[:, _RECENT_BLOCKS:] - sums[:, :-_RECENT_BLOCKS]
+        lags.append(sums[:, 1:-1] / np.arange(2, blocks).clip(max=_RECENT_BLOCKS))
+    past, diagonal = np.stack(lags, axis=1), np.eye(len(lags))
+    gram = dot(past[:, None], past[:, :, None]) * (1 + 1e-10 * diagonal) + 1e-20 * diagonal
+    weights = np.linalg.solve(gram, past @ left[:, 2:, None])
+    shocks = left[:, 2:] - (weights.swapaxes(1, 2) @ past)[:, 0]
     squares = shocks**2
     variance = squares.mean(axis=1) + 1e-24
+    pull = np.maximum(1 - weights.sum(axis=(1, 2)), 1 / blocks)
     smooth = persistence(shocks).clip(0, 0.95)
     kurtosis = dot(squares, squares) / squares.shape[1] / variance**2
-    return variance, (1 + smooth) / (1 - smooth) * np.maximum(kurtosis / 6, 1)
+    doubt = (1 + smooth) / (1 - smooth) * np.maximum(kurtosis / 5, 1)
+    # A filter may have emptied the lowest frequencies, but a step has others too.
+    return variance, np.maximum(variance / pull**2, dot(left, left) / blocks), doubt

@@ -14,6 +14,7 @@ Mask = NDArray[np.bool_]
 # A value is wild if it stands this many usual steps apart from both its neighbours.
 _WILD = 4.0
 _SAMPLED_STEPS = 2000
+_HELD = 3  # Rows that repeat the last, for each that doesn't.
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -26,7 +27,8 @@ class Panel:
     """Each series' standard deviation in its own unit."""
     wild: Floats
     """For each series, as a column, the size of a jump that noise doesn't make."""
-    two_valued: Mask
+    held: Mask
+    """Whether a series is a switch, or keeps its value for long, so that steps are its nature."""
 
     @classmethod
     def of(cls, measured: Floats) -> Self:
@@ -39,8 +41,10 @@ class Panel:
         values /= spread[:, None]
         low, high = (end.reduce(measured, axis=1, keepdims=True) for end in (np.fmin, np.fmax))
         two_valued = ((measured == low) | (measured == high) | ~present).all(axis=1)
-        wild = _WILD * _usual_step(measured)[:, None] / spread[:, None]
-        return cls(values, present, spread, wild, two_valued)
+        stride = 1 + measured.shape[1] // _SAMPLED_STEPS
+        steps = np.abs(measured[:, 1::stride] - measured[:, :-1:stride])
+        held = two_valued | ((steps == 0).sum(axis=1) > _HELD * (steps > 0).sum(axis=1))
+        return cls(values, present, spread, (_WILD * _usual(steps) / spread)[:, None], held)
 
     @cached_property
     def has_gaps(self) -> bool:
@@ -75,10 +79,8 @@ def batches(array: Floats) -> list[Floats]:
     return [array[start : start + 32] for start in range(0, len(array), 32)]
 
 
-def _usual_step(measured: Floats) -> Floats:
-    """The median size of the steps that are not zero, so that rare counts are not wild."""
-    stride = 1 + measured.shape[1] // _SAMPLED_STEPS
-    steps = np.abs(measured[:, 1::stride] - measured[:, :-1:stride])
+def _usual(steps: Floats) -> Floats:
+    """The median of the steps that are not zero, so that rare counts are not wild."""
     moves = steps > 0
     ordered = np.sort(np.where(moves, steps, np.inf), axis=1)
     return ordered[np.arange(len(steps)), (moves.sum(axis=1) - 1).clip(0) // 2]

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from netsim.preparation.panel import Mask, dot
+from netsim.preparation.panel import Mask
 from netsim.values.arrays import Floats
 
 LEVEL = 0.01
@@ -28,13 +28,17 @@ def sure(searched: float) -> float:
     return math.log(searched / LEVEL)
 
 
-def likeness(innovations: Floats) -> float:
-    """How many of the series it takes to make one independent witness."""
-    sample = innovations[:, :: 1 + innovations.shape[1] // _SAMPLED_ROWS]
-    sample = sample / np.sqrt(dot(sample, sample) + 1e-30)[:, None]
+def likeness(shocks: Floats) -> float:
+    """How many of the series may move as one: about the top eigenvalue of their correlations.
+
+    The shocks are independent over time, and may be complex.
+    """
+    sample = shocks[:, :: 1 + shocks.shape[1] // _SAMPLED_ROWS]
+    sample = sample / (np.linalg.norm(sample, axis=1, keepdims=True) + 1e-30)
     n, rows = sample.shape
-    gram = sample @ sample.T if n < rows else sample.T @ sample
-    return max(float(np.vdot(gram, gram)) / n - (n - 1) / rows, 1.0)
+    gram = sample @ sample.conj().T if n < rows else sample.conj().T @ sample
+    by_chance = n + (n * (n - 1) + 2 * n) / rows  # The mean, and a standard deviation or so.
+    return 1 + math.sqrt(max(np.vdot(gram, gram).real - by_chance, 0))
 
 
 def pooled(surprise: Floats, alike: float) -> Floats:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from netsim.preparation.course import common_course
-from netsim.preparation.cycles import Cycles, cycle_terms, find_cycles
+from netsim.preparation.cycles import Cycles, cycle_terms, find_cycles, sharp_features
 from netsim.preparation.findings import Findings
 from netsim.preparation.fit import Levels, fitted
 from netsim.preparation.levels import find_levels
@@ -167,7 +167,10 @@ def _explained(panel: Panel, dates: Dates | None) -> tuple[Levels, Cycles, Panel
             levels = find_levels(panel.less(fitted(panel, levels, terms)[1]))
             slow, cyclic = fitted(panel, levels, terms)
     slow += cyclic
-    return levels, cycles, panel.less(slow)
+    left = panel.less(slow)
+    if cycles and (features := sharp_features(left, cycles)) is not None:
+        left = left.less(features)
+    return levels, cycles, left
 
 
 def _describe(

@@ -2,22 +2,28 @@
 
 import numpy as np
 
-from netsim.preparation.panel import dot
+from netsim.preparation.panel import dot, persistence
 from netsim.readers.notes import listed, named, note
 from netsim.values.arrays import Floats, Labels
 
 _UNEXPLAINED = 0.01
 _FEWEST_ROWS = 20
 _MOST_NAMED = 5
+_WILD = 8  # Mean deviations.
 
 
 def note_redundant(series: Floats, labels: Labels) -> None:
     """``series`` are changes from row to row, since slow series can be much alike by chance."""
-    n, rows = series.shape
-    if rows < _FEWEST_ROWS or n < 2:
+    moves = np.count_nonzero(series, axis=1) >= _FEWEST_ROWS
+    if moves.sum() < 2:
         return
-    series = series - series.mean(axis=1, keepdims=True)
+    series, labels = series[moves], labels[moves]
+    series -= series.mean(axis=1, keepdims=True)
+    for _ in range(3):  # One wild row would make any two series alike. Sums survive weighting.
+        series /= np.abs(series).mean(axis=1, keepdims=True) + 1e-300
+        series /= np.maximum(np.abs(series).max(axis=0) / _WILD, 1)
     series /= np.sqrt(dot(series, series) + 1e-300)[:, None]
+    rows = series.shape[1] * min(1 - np.median(persistence(series)), 1)  # Smooth ones count less.
     correlation = series @ series.T
     alike = np.triu(correlation**2 > 1 - _UNEXPLAINED, 1)
     if alike.any():
@@ -26,7 +32,7 @@ def note_redundant(series: Floats, labels: Labels) -> None:
             f"nearly copies of each other, so that their edges cannot be told apart: "
             f"{listed(pairs, _MOST_NAMED)}; exclude one of each pair"
         )
-    if rows >= 2 * n + _FEWEST_ROWS:
+    if rows >= 2 * len(labels) + _FEWEST_ROWS:
         kept = ~alike.any(axis=0)
         _note_sums(correlation[np.ix_(kept, kept)], labels[kept])
 

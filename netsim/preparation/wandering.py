@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from netsim.preparation.levels import block_size, two_lag_fit
+from netsim.preparation.levels import block_size
 from netsim.preparation.panel import Mask, Panel, block_means, dot, persistence
 from netsim.preparation.pooling import sure
 from netsim.values.arrays import Floats
@@ -14,18 +14,34 @@ _DICKEY_FULLER = 20.6  # T(1 − φ) of a random walk exceeds this one time in a
 def wandering(panel: Panel) -> Mask:
     """The series that show no pull toward a level, in a panel that has no trend or cycle.
 
-    One whose level another series follows is not among them. That tie is interaction, and its
+    Those whose levels are tied to each other are not among them. A tie is interaction, and their
     changes would not show it.
     """
     values = panel.tamed - panel.tamed.mean(axis=1, keepdims=True)
-    found = (persistence(values) > _LEAST_PERSISTENCE) & ~panel.two_valued
+    found = (persistence(values) > _LEAST_PERSISTENCE) & ~panel.held
     if found.any():
         means = block_means(values, block_size(values.shape[1]))
-        pull, momentum, _ = two_lag_fit(means)
-        found &= -pull * means.shape[1] < _DICKEY_FULLER * (1 - momentum)
+        found &= _dickey_fuller(means) < _DICKEY_FULLER
     if found.any():
-        found[found] = _followed(means, found).max(axis=1) < 2 * sure(len(means) ** 2) + 6
+        followed = _followed(means, found)
+        # Where one tie is sure, the series are a system, and weaker ties are believed.
+        if followed.max() > 2 * sure(len(means) ** 2) + 6:
+            ties = followed > 2 * sure(len(means))
+            found[found] = ~ties.any(axis=1)
+            found &= ~ties.any(axis=0)
     return found
+
+
+def _dickey_fuller(values: Floats) -> Floats:
+    """``T (1 − φ)``, from a regression of each change on the last value and the last change."""
+    changes = np.diff(values)
+    change, level, last = changes[:, 1:], values[:, 1:-1], changes[:, :-1]
+    levels, lasts, both = dot(level, level), dot(last, last), dot(level, last)
+    on_level, on_last = dot(change, level), dot(change, last)
+    determinant = levels * lasts * (1 + 1e-9) - both**2 + 1e-300
+    pull = (on_last * both - on_level * lasts) / determinant
+    momentum = (on_last * levels - on_level * both) / determinant
+    return values.shape[1] * pull / np.maximum(1 - momentum, 1e-3)
 
 
 def _followed(series: Floats, leaders: Mask) -> Floats:

@@ -14,6 +14,8 @@ from netsim import Floats, InputError
 from netsim_plugins.estimators.precision import named
 from netsim_plugins.estimators.series.lagged_regression import LaggedSeries
 
+_ROUNDS = 4
+
 
 class StandardSeries(NamedTuple):
     values: Floats
@@ -48,11 +50,10 @@ def standard_series(measured: Floats, labels: NDArray[Any]) -> StandardSeries:
     return StandardSeries(values, spread, empty, empty.sum(axis=1) < len(labels), persistence)
 
 
-def fill_cells(series: StandardSeries, rounds: int = 4) -> Floats:
+def fill_cells(series: StandardSeries) -> Floats:
     """Fill the empty cells of the rows that are present, in place.
 
     Predictions vary less than measurements. This gives the variance that each series lacks for it.
-    With no ``rounds``, a cell is predicted from its own series alone.
     """
     values, _, empty, present, persistence = series
     n = values.shape[1]
@@ -63,7 +64,7 @@ def fill_cells(series: StandardSeries, rounds: int = 4) -> Floats:
     follows = np.r_[False, present[:-1]]
     for k, rows in gaps.items():
         _carry_forward(values[:, k], rows, follows, np.zeros(len(rows)), persistence[k])
-    for _ in range(rounds):
+    for _ in range(_ROUNDS):
         covariance, _ = LaggedSeries(values, present).covariance(1)
         inverse = np.linalg.inv(covariance + np.diag(np.tile(lacking + 1e-6, 2)))
         for k, rows in gaps.items():
