@@ -14,6 +14,7 @@ Mask = NDArray[np.bool_]
 # A value is wild if it stands this many usual steps apart from both its neighbours.
 _WILD = 4.0
 _SAMPLED_STEPS = 2000
+_CELLS_AT_ONCE = 2**16
 _HELD = 3  # Rows that repeat the last, for each that doesn't.
 
 
@@ -63,20 +64,20 @@ class Panel:
         """The values with gaps bridged by lines, and lone wild ones drawn in. A step stays."""
         values = bridged(self.values, self.present) if self.has_gaps else self.values
         tamed = np.empty_like(values)
-        for series, wild, out in zip(
-            *(batches(x) for x in (values, self.wild, tamed)), strict=True
-        ):
+        for some in batches(*values.shape):
+            series, wild = values[some], self.wild[some]
             before, after = np.empty_like(series), np.empty_like(series)
             before[:, 1:], before[:, 0] = series[:, :-1], series[:, 2]
             after[:, :-1], after[:, -1] = series[:, 1:], series[:, -3]
             low, high = np.minimum(before, after) - wild, np.maximum(before, after) + wild
-            np.minimum(np.maximum(series, low, out=low), high, out=out)
+            np.minimum(np.maximum(series, low, out=low), high, out=tamed[some])
         return tamed
 
 
-def batches(array: Floats) -> list[Floats]:
-    """Views of a few series each, so that temporary arrays stay small."""
-    return [array[start : start + 32] for start in range(0, len(array), 32)]
+def batches(series: int, rows: int) -> list[slice]:
+    """A few series at a time, so that temporary arrays stay in the cache."""
+    size = 1 + _CELLS_AT_ONCE // rows
+    return [slice(start, start + size) for start in range(0, series, size)]
 
 
 def _usual(steps: Floats) -> Floats:
@@ -101,8 +102,11 @@ def dot(first: Floats, second: Floats) -> Floats:
 
 
 def persistence(values: Floats) -> Floats:
-    """Each series' slope on its own last value."""
-    return dot(values[:, 1:], values[:, :-1]) / (dot(values[:, :-1], values[:, :-1]) + 1e-300)
+    """Each series' slope on its own last value, about its mean."""
+    late, early = values[:, 1:], values[:, :-1]
+    centre = early.sum(axis=1) / early.shape[1]
+    products, squares = (dot(x, early) - centre * x.sum(axis=1) for x in (late, early))
+    return products / np.maximum(squares, 1e-300)
 
 
 def tail_sums(values: Floats) -> Floats:

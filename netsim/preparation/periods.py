@@ -1,4 +1,4 @@
-"""The cycles of the calendar, in a record with dates and in one without."""
+"""Cycles and their waves; those of the calendar, in a record with dates and in one without."""
 
 from typing import NamedTuple
 
@@ -20,11 +20,34 @@ class Cycle(NamedTuple):
     """How many cycles have passed at each row."""
     period: float
     """In rows."""
+    dated: bool = False
+
+    def includes(self, other: "Cycle", rows: int) -> bool:
+        """Whether the other is this cycle, or a line that is one of its harmonics."""
+        apart = abs(round(self.period / other.period) / self.period - 1 / other.period) * rows
+        return other is self or (apart < 0.15 and not other.dated)
 
     @property
     def harmonics(self) -> range:
         """Those that rows can show. Together they make any shape, such as a weekend's."""
         return range(1, min(int(self.period / 2 + 0.05), _MOST_HARMONICS) + 1)
+
+
+class Wave(NamedTuple):
+    """One harmonic of a cycle, or its steady growth over the record."""
+
+    cycle: Cycle
+    harmonic: int = 1
+    growing: bool = False
+
+    @property
+    def frequency(self) -> float:
+        return min(self.harmonic / self.cycle.period, 0.5)
+
+    def functions(self) -> Floats:
+        angles = 2 * np.pi * self.harmonic * self.cycle.turns
+        pair = np.array([np.cos(angles), np.sin(angles)])
+        return pair * np.linspace(-1, 1, len(angles)) if self.growing else pair
 
 
 def steady_cycle(period: float, rows: int) -> Cycle:
@@ -57,7 +80,9 @@ def calendar_cycles(dates: Dates) -> list[Cycle]:
         steps = np.diff(turns)[follows]
         # Nights and holidays that the record leaps over don't set its pace.
         if steps.size and (pace := steps[steps <= 4 * np.median(steps)].mean()) > 0:
-            cycle = Cycle(name, np.interp(np.arange(len(dates)), dated, turns), 1 / pace)
+            cycle = Cycle(
+                name, np.interp(np.arange(len(dates)), dated, turns), 1 / pace, dated=True
+            )
             cycles += [cycle] if cycle.harmonics else []
     return cycles
 

@@ -1,5 +1,6 @@
 """The one step that measured data, training and ``auto`` all apply."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -9,11 +10,11 @@ from netsim.preparation.course import common_course
 from netsim.preparation.cycles import Cycles, cycle_terms, find_cycles, sharp_features
 from netsim.preparation.findings import Findings
 from netsim.preparation.fit import Levels, fitted
-from netsim.preparation.levels import find_levels
-from netsim.preparation.panel import Mask, Panel, dot
-from netsim.preparation.periods import Dates, calendar_cycles
+from netsim.preparation.levels import block_size, find_levels
+from netsim.preparation.panel import Mask, Panel, dot, persistence
+from netsim.preparation.periods import Cycle, Dates, calendar_cycles
 from netsim.preparation.redundancy import note_redundant
-from netsim.preparation.wandering import wandering
+from netsim.preparation.wandering import unanchored, untied
 from netsim.values.array_signal import ArraySignal
 from netsim.values.arrays import Floats, Indices, Labels
 from netsim.values.observation import Needs, Observation
@@ -23,6 +24,8 @@ _FEWEST_VALUES = 20
 _FEWEST_VALUES_AMONG_SEVERAL = 60
 _NOTHING_LEFT = 1e-9  # Of a series' variance.
 _ROWS_COMPARED = 5000
+_MOST_CELLS = 4_000_000
+_SECOND_LOOK = 5000  # Rows. In more, a shift is too small a part of the spectrum to hide a cycle.
 
 
 def prepare(observation: Observation) -> Observation:
@@ -97,7 +100,7 @@ def _cleaned(
     recordings: list[Floats], dates: Sequence[Dates] | None, series: Indices, findings: Findings
 ) -> tuple[list[Floats], Mask]:
     """Copies of the recordings without trends, shifts and cycles; and which series wander."""
-    recordings, n = [np.array(each, order="C") for each in recordings], len(series)
+    recordings, n = [_copy(each) for each in recordings], len(series)
     fewest = _FEWEST_VALUES
     if len(recordings) > 1:
         fewest = _FEWEST_VALUES_AMONG_SEVERAL
@@ -125,34 +128,49 @@ def _cleaned(
     return recordings, wandering_rows > sum(each.shape[1] for each in recordings) / 2
 
 
+def _copy(recording: Floats) -> Floats:
+    """Contiguous in time. Turning a large array in one go would miss the cache at every cell."""
+    copy = np.empty(recording.shape)
+    for start in range(0, copy.shape[1], 256):
+        copy[:, start : start + 256] = recording[:, start : start + 256]
+    return copy
+
+
 def _clean(
     stack: Floats, dates: Dates | None, series: Indices, count: int, fewest: int, findings: Findings
 ) -> Mask:
     """Clean a stack of ``count`` recordings in place. Gives the rows of it that wander."""
-    wanders = np.zeros(len(stack), bool)
+    rows, wanders = stack.shape[1], np.zeros(len(stack), bool)
     varies = np.fmax.reduce(stack, axis=1) > np.fmin.reduce(stack, axis=1)
     usable = np.flatnonzero(varies & (np.isfinite(stack).sum(axis=1) >= fewest))
-    if not usable.size:
-        return wanders
-    panel = Panel.of(stack if len(usable) == len(stack) else stack[usable])
-    levels, cycles, left = _explained(panel, dates)
-    _describe(levels, cycles, series[usable], dates, findings)
-    exact = dot(left.values, left.values) < _NOTHING_LEFT * stack.shape[1]
-    findings.exact.update(series[usable[exact]].tolist())
-    has_cycle = np.any([has for _, has in cycles], axis=0)
-    for k in np.flatnonzero((levels.found | has_cycle) & ~exact):
-        stack[usable[k]] -= (panel.values[k] - left.values[k]) * panel.spread[k]
-    recording = usable // (len(stack) // count)
-    for each in np.unique(recording):
-        own = recording == each
-        wanders[usable[own]] = wandering(left if own.all() else left.only(own)) & ~exact[own]
-    return wanders
-
-
-def _explained(panel: Panel, dates: Dates | None) -> tuple[Levels, Cycles, Panel]:
-    """Levels and cycles hide each other, so each is sought where the other has been taken out."""
     calendar = [] if dates is None else calendar_cycles(dates)
-    n = len(panel.values)
+    means = np.zeros((len(stack), rows // block_size(rows)))
+    for some in _portions(stack, usable):
+        panel = Panel.of(stack[some])
+        levels, cycles, left = _explained(panel, calendar)
+        _describe(levels, cycles, series[some], rows, findings)
+        exact = dot(left.values, left.values) < _NOTHING_LEFT * rows
+        findings.exact.update(series[some[exact]].tolist())
+        has_cycle = np.any([has for _, has in cycles], axis=0)
+        for k in np.flatnonzero((levels.found | has_cycle) & ~exact):
+            stack[some[k]] -= (panel.values[k] - left.values[k]) * panel.spread[k]
+        wanders[some], means[some] = unanchored(left)
+        wanders[some[exact]] = False
+    return np.concatenate([*map(untied, np.split(wanders, count), np.split(means, count))])
+
+
+def _portions(stack: Floats, usable: Indices) -> list[Indices]:
+    """A large panel in parts, to spare memory. The order of the series doesn't decide them."""
+    parts = min(math.ceil(len(usable) * stack.shape[1] / _MOST_CELLS), len(usable))
+    if parts > 1:
+        start = np.nan_to_num(np.diff(stack[usable, :_ROWS_COMPARED]))
+        usable = usable[np.argsort(persistence(start))]
+    return np.array_split(usable, parts) if parts else []
+
+
+def _explained(panel: Panel, calendar: list[Cycle]) -> tuple[Levels, Cycles, Panel]:
+    """Levels and cycles hide each other, so each is sought where the other has been taken out."""
+    n, rows = panel.values.shape
     levels = Levels(np.full(n, 2), np.zeros((n, 0), int))  # A stand-in, until they are known.
     cycles = find_cycles(panel, calendar)
     terms = cycle_terms(cycles, panel)
@@ -160,7 +178,7 @@ def _explained(panel: Panel, dates: Dates | None) -> tuple[Levels, Cycles, Panel
     if not (cycles or levels.found.any()):
         return levels, cycles, panel
     slow, cyclic = fitted(panel, levels, terms)
-    if levels.degrees.max() > 1 or levels.shifts.any():
+    if rows <= _SECOND_LOOK and (levels.degrees.max() > 1 or levels.shifts.any()):
         before, cycles = cycles, find_cycles(panel.less(slow), calendar)
         if before or cycles:
             terms = cycle_terms(cycles, panel)
@@ -174,10 +192,12 @@ def _explained(panel: Panel, dates: Dates | None) -> tuple[Levels, Cycles, Panel
 
 
 def _describe(
-    levels: Levels, cycles: Cycles, series: Indices, dates: Dates | None, findings: Findings
+    levels: Levels, cycles: Cycles, series: Indices, rows: int, findings: Findings
 ) -> None:
     findings.add("a straight trend", series[levels.degrees == 1])
     findings.add("a curved trend", series[levels.degrees > 1])
+    longest_first = sorted((wave.cycle for wave, _ in cycles), key=lambda cycle: -cycle.period)
     for wave, has in cycles:
-        findings.add(wave.cycle.name, series[has])
+        whole = next(each for each in longest_first if each.includes(wave.cycle, rows))
+        findings.add(whole.name, series[has])
     findings.add("level shifts", series[levels.shifts.any(axis=1)])

@@ -11,17 +11,24 @@ _LEAST_PERSISTENCE = 0.95  # Below this, differencing would lose more than it me
 _DICKEY_FULLER = 20.6  # T(1 − φ) of a random walk exceeds this one time in a hundred.
 
 
-def wandering(panel: Panel) -> Mask:
+def unanchored(panel: Panel) -> tuple[Mask, Floats]:
     """The series that show no pull toward a level, in a panel that has no trend or cycle.
 
-    Those whose levels are tied to each other are not among them. A tie is interaction, and their
-    changes would not show it.
+    The means of blocks of all the series come too, for ``untied``.
     """
-    values = panel.tamed - panel.tamed.mean(axis=1, keepdims=True)
-    found = (persistence(values) > _LEAST_PERSISTENCE) & ~panel.held
+    means = block_means(panel.tamed, block_size(panel.tamed.shape[1]))
+    found = (persistence(panel.tamed) > _LEAST_PERSISTENCE) & ~panel.held
     if found.any():
-        means = block_means(values, block_size(values.shape[1]))
-        found &= _dickey_fuller(means) < _DICKEY_FULLER
+        found &= _dickey_fuller(means - means.mean(axis=1, keepdims=True)) < _DICKEY_FULLER
+    return found, means
+
+
+def untied(found: Mask, means: Floats) -> Mask:
+    """Those of the series found whose level no other follows, and which follow no such level.
+
+    A tie between levels is interaction, and their changes would not show it.
+    """
+    found = found.copy()
     if found.any():
         followed = _followed(means, found)
         # Where one tie is sure, the series are a system, and weaker ties are believed.
