@@ -64,7 +64,7 @@ def _prepared(
         dates = np.split(pd.Series(times, loaded.grid).reindex(series.index).to_numpy(), seams)
     both = np.hstack([series, inputs]) if inputs.size else series.to_numpy()
     labels = series.columns.append(inputs.columns).to_numpy(object)
-    values, rows = prepared_recordings(
+    values, rows, _ = prepared_recordings(
         np.split(both, seams), labels, n, dates, difference=difference
     )
     return (

@@ -1,6 +1,7 @@
 """The course that every recording follows from its start, such as a response to a stimulus."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from netsim.preparation.panel import Mask
 from netsim.preparation.pooling import likeness, normal_surprise, pooled, sharing, sure
@@ -48,7 +49,7 @@ def common_course(recordings: list[Floats]) -> tuple[Floats, Mask]:
     return course, found
 
 
-def _mirrored_spectrum(values: Floats) -> Floats:
+def _mirrored_spectrum(values: Floats) -> NDArray[np.complex128]:
     return np.fft.rfft(np.concatenate([values, values[..., ::-1]], axis=-1))
 
 

@@ -24,6 +24,11 @@ class Findings:
         if len(series):
             self.removed[what].update(series.tolist())
 
+    def start_anew(self, differenced: Indices) -> None:
+        self.differenced = set(differenced.tolist())
+        for series in self.removed.values():
+            series -= self.differenced
+
     def tell(self) -> None:
         parts = [
             f"{what} from {self._names(series - self.exact)}"

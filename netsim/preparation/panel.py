@@ -114,7 +114,7 @@ def tail_sums(values: Floats) -> Floats:
     return np.cumsum(values[..., ::-1], axis=-1)[..., ::-1]
 
 
-def block_means(values: Floats, size: int) -> Floats:
+def block_means(values: Floats | Mask, size: int) -> Floats:
     """The means of successive blocks of rows. A last block that is not full is left out."""
     count = values.shape[-1] // size
     return values[..., : count * size].reshape(*values.shape[:-1], count, size).mean(axis=-1)

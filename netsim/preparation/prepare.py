@@ -1,31 +1,27 @@
 """The one step that measured data, training and ``auto`` all apply."""
 
-import math
-from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from netsim.preparation.course import common_course
-from netsim.preparation.cycles import Cycles, cycle_terms, find_cycles, sharp_features
+from netsim.preparation.cleaning import cleaned, own_means
 from netsim.preparation.findings import Findings
-from netsim.preparation.fit import Levels, fitted
-from netsim.preparation.levels import block_size, find_levels
-from netsim.preparation.panel import Mask, Panel, dot, persistence
-from netsim.preparation.periods import Cycle, Dates, calendar_cycles
+from netsim.preparation.periods import Dates
 from netsim.preparation.redundancy import note_redundant
-from netsim.preparation.wandering import unanchored, untied
 from netsim.values.array_signal import ArraySignal
-from netsim.values.arrays import Floats, Indices, Labels
+from netsim.values.arrays import Floats, Labels
 from netsim.values.observation import Needs, Observation
 
-_FEWEST_VALUES = 20
-# In shorter recordings, a slow response to a disturbance cannot be told from a trend.
-_FEWEST_VALUES_AMONG_SEVERAL = 60
-_NOTHING_LEFT = 1e-9  # Of a series' variance.
 _ROWS_COMPARED = 5000
-_MOST_CELLS = 4_000_000
-_SECOND_LOOK = 5000  # Rows. In more, a shift is too small a part of the spectrum to hide a cycle.
+
+
+class Prepared(NamedTuple):
+    values: Floats
+    """The recordings one after another, ``time × series``."""
+    lengths: list[int]
+    offsets: Floats | None
+    """Recordings × nodes: the means that were taken out, if there are several recordings."""
 
 
 def prepare(observation: Observation) -> Observation:
@@ -50,7 +46,7 @@ def prepare(observation: Observation) -> Observation:
         inputs_of = np.split(inputs, np.cumsum([len(each) for each in recordings[:-1]], dtype=int))
         recordings = [np.hstack(pair) for pair in zip(recordings, inputs_of, strict=True)]
         labels = np.concatenate([labels, input_labels], dtype=object)
-    values, lengths = prepared_recordings(recordings, labels, n)
+    values, lengths, offsets = prepared_recordings(recordings, labels, n)
     return ArraySignal(
         values[:, :n],
         labels=observation.labels,
@@ -68,136 +64,25 @@ def prepared_recordings(
     dates: Sequence[Dates] | None = None,
     *,
     difference: bool = True,
-) -> tuple[Floats, list[int]]:
-    """The recordings, ``time × series``, prepared and stacked; and their lengths.
-
-    The series after the first ``nodes`` are known inputs.
-    """
+) -> Prepared:
+    """Prepare recordings, ``time × series``. The series after the first ``nodes`` are inputs."""
     findings = Findings(labels)
     raw = [each.T for each in recordings]
-    cleaned, wanders = _cleaned(raw, dates, np.arange(len(labels)), findings)
-    if difference and wanders.any():
+    clean, wanders = cleaned(raw, dates, np.arange(len(labels)), findings)
+    wanders &= difference
+    if wanders.any():
         # What seemed a trend or a shift in these may be the wandering itself, so start anew.
-        findings.differenced = set(np.flatnonzero(wanders).tolist())
-        for series in findings.removed.values():
-            series -= findings.differenced
-        changes = [np.diff(each[wanders]) for each in raw]
+        findings.start_anew(np.flatnonzero(wanders))
         dates = None if dates is None else [each[1:] for each in dates]
-        changes, _ = _cleaned(changes, dates, np.flatnonzero(wanders), findings)
-        cleaned = [each[:, 1:] for each in cleaned]
-        for each, changed in zip(cleaned, changes, strict=True):
-            each[wanders] = changed
-        cleaned = [each for each in cleaned if each.size]
+        changes = [np.diff(each[wanders]) for each in raw]
+        changes, _ = cleaned(changes, dates, np.flatnonzero(wanders), findings)
+        for each, changed in zip(clean, changes, strict=True):
+            each[wanders, 1:] = changed
+        clean, raw = ([each[:, 1:] for each in x if each.shape[1] > 1] for x in (clean, raw))
     findings.tell()
-    lengths = [each.shape[1] for each in cleaned]
-    values = np.concatenate([each.T for each in cleaned], out=np.empty((sum(lengths), len(labels))))
-    changes_of_nodes = np.diff(values[: max(_ROWS_COMPARED, 3 * nodes), :nodes].T)
-    note_redundant(np.nan_to_num(changes_of_nodes), labels[:nodes])
-    return values, lengths
-
-
-def _cleaned(
-    recordings: list[Floats], dates: Sequence[Dates] | None, series: Indices, findings: Findings
-) -> tuple[list[Floats], Mask]:
-    """Copies of the recordings without trends, shifts and cycles; and which series wander."""
-    recordings, n = [_copy(each) for each in recordings], len(series)
-    fewest = _FEWEST_VALUES
-    if len(recordings) > 1:
-        fewest = _FEWEST_VALUES_AMONG_SEVERAL
-        for each in recordings:
-            counts = np.maximum((~np.isnan(each)).sum(axis=1, keepdims=True), 1)
-            each -= np.nansum(each, axis=1, keepdims=True) / counts
-        course, found = common_course(recordings)
-        findings.add("the course that all recordings follow", series[found])
-        for each in recordings if found.any() else []:
-            each[:, : course.shape[1]] -= course[:, : each.shape[1]]
-
-    # Recordings on the same clock are searched as one panel, so that they back each other up.
-    groups = defaultdict(list)
-    for number, each in enumerate(recordings):
-        if each.shape[1] >= fewest:
-            groups[each.shape[1] if dates is None else dates[number].tobytes()].append(number)
-    wandering_rows = np.zeros(n)
-    for group in groups.values():
-        stack = np.vstack([recordings[k] for k in group]) if group[1:] else recordings[group[0]]
-        times = None if dates is None else dates[group[0]]
-        wanders = _clean(stack, times, np.tile(series, len(group)), len(group), fewest, findings)
-        wandering_rows += wanders.reshape(-1, n).sum(axis=0) * stack.shape[1]
-        for k, each in zip(group, np.split(stack, len(group)), strict=True):
-            recordings[k] = each
-    return recordings, wandering_rows > sum(each.shape[1] for each in recordings) / 2
-
-
-def _copy(recording: Floats) -> Floats:
-    """Contiguous in time. Turning a large array in one go would miss the cache at every cell."""
-    copy = np.empty(recording.shape)
-    for start in range(0, copy.shape[1], 256):
-        copy[:, start : start + 256] = recording[:, start : start + 256]
-    return copy
-
-
-def _clean(
-    stack: Floats, dates: Dates | None, series: Indices, count: int, fewest: int, findings: Findings
-) -> Mask:
-    """Clean a stack of ``count`` recordings in place. Gives the rows of it that wander."""
-    rows, wanders = stack.shape[1], np.zeros(len(stack), bool)
-    varies = np.fmax.reduce(stack, axis=1) > np.fmin.reduce(stack, axis=1)
-    usable = np.flatnonzero(varies & (np.isfinite(stack).sum(axis=1) >= fewest))
-    calendar = [] if dates is None else calendar_cycles(dates)
-    means = np.zeros((len(stack), rows // block_size(rows)))
-    for some in _portions(stack, usable):
-        panel = Panel.of(stack[some])
-        levels, cycles, left = _explained(panel, calendar)
-        _describe(levels, cycles, series[some], rows, findings)
-        exact = dot(left.values, left.values) < _NOTHING_LEFT * rows
-        findings.exact.update(series[some[exact]].tolist())
-        has_cycle = np.any([has for _, has in cycles], axis=0)
-        for k in np.flatnonzero((levels.found | has_cycle) & ~exact):
-            stack[some[k]] -= (panel.values[k] - left.values[k]) * panel.spread[k]
-        wanders[some], means[some] = unanchored(left)
-        wanders[some[exact]] = False
-    return np.concatenate([*map(untied, np.split(wanders, count), np.split(means, count))])
-
-
-def _portions(stack: Floats, usable: Indices) -> list[Indices]:
-    """A large panel in parts, to spare memory. The order of the series doesn't decide them."""
-    parts = min(math.ceil(len(usable) * stack.shape[1] / _MOST_CELLS), len(usable))
-    if parts > 1:
-        start = np.nan_to_num(np.diff(stack[usable, :_ROWS_COMPARED]))
-        usable = usable[np.argsort(persistence(start))]
-    return np.array_split(usable, parts) if parts else []
-
-
-def _explained(panel: Panel, calendar: list[Cycle]) -> tuple[Levels, Cycles, Panel]:
-    """Levels and cycles hide each other, so each is sought where the other has been taken out."""
-    n, rows = panel.values.shape
-    levels = Levels(np.full(n, 2), np.zeros((n, 0), int))  # A stand-in, until they are known.
-    cycles = find_cycles(panel, calendar)
-    terms = cycle_terms(cycles, panel)
-    levels = find_levels(panel.less(fitted(panel, levels, terms)[1]) if cycles else panel)
-    if not (cycles or levels.found.any()):
-        return levels, cycles, panel
-    slow, cyclic = fitted(panel, levels, terms)
-    if rows <= _SECOND_LOOK and (levels.degrees.max() > 1 or levels.shifts.any()):
-        before, cycles = cycles, find_cycles(panel.less(slow), calendar)
-        if before or cycles:
-            terms = cycle_terms(cycles, panel)
-            levels = find_levels(panel.less(fitted(panel, levels, terms)[1]))
-            slow, cyclic = fitted(panel, levels, terms)
-    slow += cyclic
-    left = panel.less(slow)
-    if cycles and (features := sharp_features(left, cycles)) is not None:
-        left = left.less(features)
-    return levels, cycles, left
-
-
-def _describe(
-    levels: Levels, cycles: Cycles, series: Indices, rows: int, findings: Findings
-) -> None:
-    findings.add("a straight trend", series[levels.degrees == 1])
-    findings.add("a curved trend", series[levels.degrees > 1])
-    longest_first = sorted((wave.cycle for wave, _ in cycles), key=lambda cycle: -cycle.period)
-    for wave, has in cycles:
-        whole = next(each for each in longest_first if each.includes(wave.cycle, rows))
-        findings.add(whole.name, series[has])
-    findings.add("level shifts", series[levels.shifts.any(axis=1)])
+    lengths = [each.shape[1] for each in clean]
+    values = np.concatenate([each.T for each in clean], out=np.empty((sum(lengths), len(labels))))
+    note_redundant(values[: max(_ROWS_COMPARED, 3 * nodes), :nodes].T, labels[:nodes])
+    if len(raw) == 1:
+        return Prepared(values, lengths, None)
+    return Prepared(values, lengths, np.array([(own_means(x) * ~wanders)[:nodes] for x in raw]))

@@ -13,7 +13,8 @@ _WILD = 8  # Mean deviations.
 
 
 def note_redundant(series: Floats, labels: Labels) -> None:
-    """``series`` are changes from row to row, since slow series can be much alike by chance."""
+    """The changes from row to row are compared, since slow series can be much alike by chance."""
+    series = np.nan_to_num(np.diff(series))
     moves = np.count_nonzero(series, axis=1) >= _FEWEST_ROWS
     if moves.sum() < 2:
         return

@@ -1,5 +1,7 @@
 """Telling which series wander, as prices do, so that their changes are the thing to study."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from netsim.preparation.levels import block_size
@@ -7,28 +9,40 @@ from netsim.preparation.panel import Mask, Panel, block_means, dot, persistence
 from netsim.preparation.pooling import sure
 from netsim.values.arrays import Floats
 
-_LEAST_PERSISTENCE = 0.95  # Below this, differencing would lose more than it mends.
-_DICKEY_FULLER = 20.6  # T(1 − φ) of a random walk exceeds this one time in a hundred.
+_LEAST_MEMORY = 0.95  # Below this, differencing would lose more than it mends.
+_DICKEY_FULLER = 20.6  # T (1 − φ) of a random walk exceeds this one time in a hundred.
 
 
-def unanchored(panel: Panel) -> tuple[Mask, Floats]:
-    """The series that show no pull toward a level, in a panel that has no trend or cycle.
+class Signs(NamedTuple):
+    """What says that a series wanders."""
 
-    The means of blocks of all the series come too, for ``untied``.
+    plain: Mask
+    """It shows no pull toward a level, even without its trend, shifts and cycles."""
+    likely: Mask
+    """It nearly does so as it was measured, and its trend and shifts may be mere wandering."""
+    means: Floats
+    """The means of its blocks."""
+
+    @classmethod
+    def of(cls, measured: Panel, left: Panel) -> "Signs":
+        size = block_size(left.values.shape[1])
+        means, memory = block_means(left.tamed, size), persistence(left.tamed)
+        plain = (memory > _LEAST_MEMORY) & ~left.held
+        likely = (memory > 0.6) & (persistence(measured.tamed) > 0.9) & ~left.held
+        if likely.any() or plain.any():
+            plain &= _dickey_fuller(means) < _DICKEY_FULLER
+            likely &= _dickey_fuller(block_means(measured.tamed, size)) < 1.3 * _DICKEY_FULLER
+        return cls(plain, likely | plain, means)
+
+
+def wandering(plain: Mask, likely: Mask, means: Floats) -> Mask:
+    """The series of one recording that are to be differenced, from their ``Signs``.
+
+    Those whose levels are tied to each other are left out: that is interaction, and their changes
+    would not show it.
     """
-    means = block_means(panel.tamed, block_size(panel.tamed.shape[1]))
-    found = (persistence(panel.tamed) > _LEAST_PERSISTENCE) & ~panel.held
-    if found.any():
-        found &= _dickey_fuller(means - means.mean(axis=1, keepdims=True)) < _DICKEY_FULLER
-    return found, means
-
-
-def untied(found: Mask, means: Floats) -> Mask:
-    """Those of the series found whose level no other follows, and which follow no such level.
-
-    A tie between levels is interaction, and their changes would not show it.
-    """
-    found = found.copy()
+    # A table of prices is to be treated alike.
+    found = (likely if plain.sum() > max(likely.sum() / 2, 1) else plain).copy()
     if found.any():
         followed = _followed(means, found)
         # Where one tie is sure, the series are a system, and weaker ties are believed.
@@ -41,6 +55,7 @@ def untied(found: Mask, means: Floats) -> Mask:
 
 def _dickey_fuller(values: Floats) -> Floats:
     """``T (1 − φ)``, from a regression of each change on the last value and the last change."""
+    values = values - values.mean(axis=1, keepdims=True)
     changes = np.diff(values)
     change, level, last = changes[:, 1:], values[:, 1:-1], changes[:, :-1]
     levels, lasts, both = dot(level, level), dot(last, last), dot(level, last)
