@@ -18,6 +18,7 @@ from netsim import (
     record,
 )
 from netsim_plugins.estimators.edges.partial_correlation import partial_correlations
+from netsim_plugins.estimators.series.filtering import detect_filters_parameter
 from netsim_plugins.estimators.series.lag_zero import independent_samples, joint_correlations
 
 _LEAST_ALPHA = 1e-3
@@ -44,20 +45,23 @@ class GraphicalLasso(Estimator):
         f"file of twenty, and at least {_LEAST_ALPHA}.",
         gt(0),
     )
+    detect_filters: bool = detect_filters_parameter()
 
     def estimate(self, observation: Observation, rng: Generator) -> EdgeScores:
         correlation, lagged = joint_correlations(observation)
-        alpha = self.alpha or chance_correlation(observation, lagged.diagonal())
+        alpha = self.alpha or chance_correlation(
+            independent_samples(observation, lagged.diagonal(), self.detect_filters)
+        )
         record("penalty", alpha)
         partial = partial_correlations(sparse_inverse(correlation, alpha)) + 0.0  # No −0.
         return EdgeScores(partial, observation.labels, symmetric=True, strength=np.abs(partial))
 
 
-def chance_correlation(observation: Observation, persistence: Floats) -> float:
+def chance_correlation(samples: Floats) -> float:
     """The Bonferroni bound, at 0.05, on the largest correlation among independent series."""
     from scipy.special import ndtri
 
-    n, independent = len(persistence), np.median(independent_samples(observation, persistence))
+    n, independent = len(samples), np.median(samples)
     return max(float(np.tanh(-ndtri(0.05 / (n * (n - 1))) / np.sqrt(independent))), _LEAST_ALPHA)
 
 

@@ -6,7 +6,12 @@ from numpy.random import Generator
 
 from netsim import EdgeScores, Estimator, Floats, Needs, Observation
 from netsim_plugins.estimators.precision import precision
-from netsim_plugins.estimators.series.lag_zero import correlation_scores, joint_correlations
+from netsim_plugins.estimators.series.filtering import detect_filters_parameter
+from netsim_plugins.estimators.series.lag_zero import (
+    correlation_scores,
+    independent_samples,
+    joint_correlations,
+)
 
 
 @attrs.frozen(kw_only=True)
@@ -14,13 +19,15 @@ class PartialCorrelation(Estimator):
     """Score each unordered pair by its correlation given all other series, ranked by magnitude.
 
     Use it where sampling is slow against the dynamics, as in fMRI, so that lags carry little. The
-    p-values allow for each series' dependence on its last value.
+    p-values allow for each series' dependence on its last value, and for filters.
     """
 
     type_name = "partial_correlation"
     needs = Needs(lag=1, samples_per_node=1)
     gives = ("edges", "p_values")
     default_clusterer = "evidence"
+
+    detect_filters: bool = detect_filters_parameter()
 
     def estimate(self, observation: Observation, rng: Generator) -> EdgeScores:
         correlation, lagged = joint_correlations(observation)
@@ -31,7 +38,8 @@ class PartialCorrelation(Estimator):
         persistence = np.minimum(
             left + 4 * given / observation.samples, np.maximum(left, lagged.diagonal())
         )
-        return correlation_scores(observation, partial_correlations(inverse), persistence, given)
+        samples = independent_samples(observation, persistence, self.detect_filters, given)
+        return correlation_scores(observation, partial_correlations(inverse), samples)
 
 
 def partial_correlations(inverse: Floats) -> Floats:

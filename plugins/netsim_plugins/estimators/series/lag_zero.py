@@ -4,8 +4,11 @@ import numpy as np
 
 from netsim import EdgeScores, Floats, Observation
 from netsim_plugins.estimators.precision import deviations
+from netsim_plugins.estimators.series.filtering import Spectra, note_filtered
 from netsim_plugins.estimators.series.lagged_regression import LaggedSeries
 from netsim_plugins.estimators.series.standard_series import fill_cells, standard_series
+
+_MARGIN = 0.9  # An estimated spectrum is blurred, which makes a narrow band seem wider.
 
 
 def pairwise_correlations(observation: Observation) -> tuple[Floats, Floats]:
@@ -30,10 +33,13 @@ def _correlations(now: Floats, lagged: Floats, observation: Observation) -> tupl
     return (now / scale).clip(-1, 1), lagged / scale
 
 
-def independent_samples(observation: Observation, persistence: Floats, given: int = 0) -> Floats:
+def independent_samples(
+    observation: Observation, persistence: Floats, detect_filters: bool, given: int = 0
+) -> Floats:
     """What each pair's rows are worth, less ``given`` of them, by Bartlett's formula for AR(1).
 
-    ``persistence`` is each series' correlation with its last value.
+    ``persistence`` is each series' correlation with its last value. Where whole spectra show
+    filtered series to be worth clearly less, they decide.
     """
     persistence = persistence + (1 + 4 * persistence) / observation.samples  # Kendall's bias.
     product = np.outer(persistence, persistence).clip(0, 0.9999)
@@ -41,20 +47,29 @@ def independent_samples(observation: Observation, persistence: Floats, given: in
     if observation.has_gaps:
         measured = 1.0 - np.isnan(observation.series())
         rows = measured.T @ measured
-    return np.maximum((rows - given) * (1 - product) / (1 + product), 3)
+    worth = (rows - given) * (1 - product) / (1 + product)
+    if detect_filters and (spectra := Spectra.of(observation)):
+        filtered = spectra.filtered
+        pairs = np.outer(filtered, filtered) & ~np.eye(len(filtered), dtype=bool)
+        if pairs.any():
+            less = _MARGIN * rows * spectra.independent_share(given / observation.samples)
+            if np.median(less[pairs] / np.maximum(worth[pairs], 1)) < _MARGIN**2:
+                note_filtered("the tests count their rows as fewer independent samples")
+                worth = np.where(pairs, np.minimum(worth, less), worth)
+    return np.maximum(worth, 3)
 
 
 def correlation_scores(
-    observation: Observation, correlation: Floats, persistence: Floats, given: int = 0
+    observation: Observation, correlation: Floats, samples: Floats
 ) -> EdgeScores:
-    """Correlations, each ``given`` so many other series, with the p-values of their t tests."""
+    """Correlations, each of so many independent samples, with the p-values of their t tests."""
     from scipy.special import stdtr
 
     strength = np.abs(correlation)
     if np.isinf(observation.samples):
         p_values = np.where(strength > 1e-9, 0.0, 1.0)
     else:
-        freedom = independent_samples(observation, persistence, given) - 2
+        freedom = samples - 2
         t = strength * np.sqrt(freedom / np.maximum(1 - strength**2, 1e-16))
         p_values = 2 * stdtr(freedom, -t)
     return EdgeScores(

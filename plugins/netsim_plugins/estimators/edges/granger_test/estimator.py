@@ -24,6 +24,11 @@ from netsim_plugins.estimators.edges.granger_test.inflation import (
 )
 from netsim_plugins.estimators.edges.granger_test.lag_order import choose_order
 from netsim_plugins.estimators.precision import named, precision
+from netsim_plugins.estimators.series.filtering import (
+    Spectra,
+    detect_filters_parameter,
+    note_filtered,
+)
 from netsim_plugins.estimators.series.lagged_regression import LaggedSeries, whole_windows
 from netsim_plugins.estimators.series.standard_series import (
     StandardSeries,
@@ -32,6 +37,8 @@ from netsim_plugins.estimators.series.standard_series import (
 )
 
 _MOST_LAGS = 5
+_STOP_BAND = 20.0  # The gain of a spectrum from which a fit of a few lags is misled.
+_MASK = 0.2  # Standard deviations.
 _SPARE_ROWS = 6  # The constant, and five residual degrees of freedom.
 
 
@@ -43,8 +50,8 @@ class GrangerTest(Estimator):
     coefficient in the target's equation, in the data's units. Its strength is the root of the Wald
     statistic of all the source's lags, reduced where slow series, shared volatility or outliers
     inflate it; p-values are from F. No lag is taken across a missing row. An empty cell is
-    predicted from its row and the one before, and is not counted as evidence. It records the order
-    as ``lags``.
+    predicted from its row and the one before, and is not counted as evidence. Sharply filtered
+    series get a little noise first. It records the order as ``lags``.
     """
 
     type_name = "granger_test"
@@ -54,6 +61,7 @@ class GrangerTest(Estimator):
     lags: int | None = parameter(
         None, f"Order of the fit. By default the data choose it, up to {_MOST_LAGS}.", ge(1)
     )
+    detect_filters: bool = detect_filters_parameter()
 
     @property
     def needs(self) -> Needs:
@@ -68,6 +76,11 @@ class GrangerTest(Estimator):
         most = self.lags or _most_lags(measured.present, len(labels))
         require_memory(40 * (len(labels) * (most + 1)) ** 2, f"testing {len(labels):,} series")
         _freedom(measured, most, labels)  # Refuses too few rows before any work.
+        memory = measured.persistence
+        if self.detect_filters and (spectra := Spectra.of(observation)):
+            _mask_stop_bands(measured, spectra, labels, rng)
+            if spectra.filtered.mean() > 0.5:  # They remember long, whatever their last value says.
+                memory = np.ones(len(labels))
         fill_cells(measured)
 
         series = LaggedSeries(measured.values, measured.present)
@@ -78,7 +91,7 @@ class GrangerTest(Estimator):
         # A target's filled cells add no evidence, and they make its residuals look smaller too.
         freedom = _freedom(measured, order, labels)[:, None]
         wald = fit.wald * (freedom / fit.freedom) ** 2
-        wald /= persistence_inflation(series, fit, measured.persistence, labels, rng)
+        wald /= persistence_inflation(series, fit, memory, labels, rng)
         wald /= volatility_inflation(series, fit)
 
         strongest = np.abs(fit.weights / fit.errors).argmax(axis=2, keepdims=True)
@@ -89,6 +102,24 @@ class GrangerTest(Estimator):
             strength=np.sqrt(wald),
             p_values=fdtrc(order, freedom, wald / order),
         )
+
+
+def _mask_stop_bands(
+    measured: StandardSeries, spectra: Spectra, labels: NDArray[Any], rng: Generator
+) -> None:
+    """Add noise to the series that have a stop band, in place.
+
+    Their own past predicts them almost exactly. What it leaves is not new shocks, but the filter's
+    ripples at the ends and the fit's want of lags, which any other series helps to explain.
+    """
+    filtered = np.flatnonzero(spectra.gain > _STOP_BAND)
+    if filtered.size:
+        note_filtered(
+            "a little noise was added to keep the tests valid; directions are less sure than in "
+            "unfiltered series"
+        )
+    for k in filtered[np.argsort(labels[filtered])]:
+        measured.values[:, k] += rng.normal(0, _MASK, len(measured.values)) * ~measured.empty[:, k]
 
 
 def _most_lags(present: NDArray[np.bool_], n: int) -> int:
