@@ -46,7 +46,7 @@ def prepare(observation: Observation) -> Observation:
         inputs_of = np.split(inputs, np.cumsum([len(each) for each in recordings[:-1]], dtype=int))
         recordings = [np.hstack(pair) for pair in zip(recordings, inputs_of, strict=True)]
         labels = np.concatenate([labels, input_labels], dtype=object)
-    values, lengths, offsets = prepared_recordings(recordings, labels, n)
+    values, lengths, _ = prepared_recordings(recordings, labels, n)
     return ArraySignal(
         values[:, :n],
         labels=observation.labels,

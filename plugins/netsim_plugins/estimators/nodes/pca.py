@@ -10,9 +10,12 @@ from numpy.random import Generator
 from netsim import Estimator, Floats, Needs, NetsimWarning, NodeScores, Observation, parameter
 from netsim_plugins.estimators.nodes.boosting.factors import noise_edge
 from netsim_plugins.estimators.nodes.node_scores import centre, node_scales, standardize_parameter
+from netsim_plugins.estimators.series.filtering import Spectra
 from netsim_plugins.spectrum import TIE, oriented, top_eigenpairs
 
 _ONE_SERIES = 0.95
+_ROWS_FOR_MEMORY = 5000
+_SEEKING = 1.2
 
 
 @attrs.frozen(kw_only=True)
@@ -35,7 +38,7 @@ class Pca(Estimator):
             vector, share = component_of_series(observation.series(), self.standardize)
         else:
             vector, share = component_of_covariance(observation.covariance(), self.standardize)
-        samples, nodes = observation.samples, len(vector)
+        samples, nodes = _independent_rows(observation), len(vector)
         if math.isfinite(samples) and share * nodes <= noise_edge(samples, nodes):
             message = "the first principal component is within chance, so the ranking means little"
             warnings.warn(message, NetsimWarning, stacklevel=2)
@@ -46,6 +49,23 @@ class Pca(Estimator):
             warnings.warn(message, NetsimWarning, stacklevel=2)
         strength = np.abs(vector) if self.absolute else None
         return NodeScores(vector, observation.labels, strength=strength)
+
+
+def _independent_rows(observation: Observation) -> float:
+    """What the rows are worth to a principal component, since slow series line up by chance."""
+    if not (spectra := Spectra.of(observation)):
+        return observation.samples
+    series = observation.series()[:_ROWS_FOR_MEMORY]
+    series = np.nan_to_num(
+        series - np.nan_to_num(series).sum(0) / np.isfinite(series).sum(0).clip(1)
+    )
+    squares = np.einsum("tk,tk->k", series, series)
+    memory = np.einsum("tk,tk->k", series[1:], series[:-1])[squares > 0] / squares[squares > 0]
+    slow = np.mean((np.abs(memory) + 4 * np.abs(memory) / len(series)).clip(max=0.999) ** 2)
+    # Bartlett's factor, for AR(1) and for any spectrum. The top component feels more than the mean
+    # pair does, as it seeks out the slowest swings.
+    factor = max((1 + slow) / (1 - slow), np.mean(spectra.power.mean(axis=0) ** 2))
+    return max(observation.samples / (1 + _SEEKING * (factor - 1)), 2)
 
 
 def component_of_covariance(covariance: Floats, standardize: bool) -> tuple[Floats, float]:
