@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from netsim.components.catalogue import Catalogue
+from netsim.components.reference import docstring, parameter_rows
 from netsim.interfaces import INTERFACES
-from netsim.registry.catalogue import Catalogue
-from netsim.scenario.reference import docstring, parameter_rows
 
 PAGE = Path(__file__).with_name("components.md")
 HEAD = """# Components

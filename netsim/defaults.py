@@ -1,10 +1,9 @@
-"""The built-ins that the framework falls back on, by name. It never imports them."""
+"""The built-ins that the framework falls back on, by name. It never imports them.
+
+Each kind of scores names its own clusterer and metric.
+"""
 
 OBSERVER = "all"
-
-# By the kind of scores, for an estimator that names none of its own.
-CLUSTERER = {"edges": "modified_kmeans", "nodes": "top"}
-METRIC = {"edges": "edge_recovery", "nodes": "centrality_error"}
 
 # For measured series.
 EDGE_ESTIMATOR = "granger_test"

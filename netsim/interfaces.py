@@ -13,17 +13,19 @@ if TYPE_CHECKING:
     from numpy.random import Generator
     from numpy.typing import NDArray
 
-    from netsim.values.decision import Decision
+    from netsim.scores.scores import Decision, Scores
     from netsim.values.graph import Graph
     from netsim.values.observation import Needs, Observation
-    from netsim.values.operator import Operator
-    from netsim.values.scores import Scores
+    from netsim.values.operator import Operator, Truth
     from netsim.values.signal import Signal
-    from netsim.values.truth import Truth
 
 
 class Component:
-    """A named step with parameters. It holds no state, and draws only from the ``rng`` it gets."""
+    """A named step with parameters. It holds no state, and draws only from the ``rng`` it gets.
+
+    >>> isinstance(netsim.component("estimator", "granger"), netsim.Component)
+    True
+    """
 
     kind: ClassVar[str]
     type_name: ClassVar[str]
@@ -32,7 +34,11 @@ class Component:
 
 
 class GraphModel(Component, ABC):
-    """Draws the hidden network."""
+    """Draws the hidden network.
+
+    >>> netsim.component("graph", "erdos_renyi", n=5, p=1).generate(np.random.default_rng(0))
+    <Graph: 5 nodes, 10 undirected edges>
+    """
 
     kind = "graph"
 
@@ -42,7 +48,12 @@ class GraphModel(Component, ABC):
 
 
 class CombinationPolicy(Component, ABC):
-    """Turns a graph into the matrix that drives the signal."""
+    """Turns a graph into the matrix that drives the signal.
+
+    >>> pair, rng = netsim.Graph.from_edges(2, [0], [1]), np.random.default_rng(0)
+    >>> netsim.component("policy", "laplacian", rho=0.5).combine(pair, rng).spectral_radius
+    0.5
+    """
 
     kind = "policy"
 
@@ -52,7 +63,13 @@ class CombinationPolicy(Component, ABC):
 
 
 class SignalProcess(Component, ABC):
-    """Puts a signal on the nodes."""
+    """Puts a signal on the nodes.
+
+    >>> pair, rng = netsim.Graph.from_edges(2, [0], [1]), np.random.default_rng(0)
+    >>> process = netsim.component("signal", "var", samples=100)
+    >>> process.simulate(netsim.Operator(0.4 * pair.adjacency), pair, rng).probe([0, 1])
+    <Observation: 2 nodes, 100 samples>
+    """
 
     kind = "signal"
 
@@ -64,20 +81,32 @@ class SignalProcess(Component, ABC):
 
 
 class Observer(Component, ABC):
-    """Chooses the nodes that are probed."""
+    """Chooses the nodes that are probed, and how they are measured.
+
+    >>> chain, rng = netsim.Graph.from_edges(3, [0, 1], [1, 2]), np.random.default_rng(0)
+    >>> observer = netsim.component("observer", "nodes", nodes=[2, 0])
+    >>> observer.observe(netsim.ArraySignal(np.eye(3)), chain, rng).labels
+    array([2, 0])
+    """
 
     kind = "observer"
 
     @abstractmethod
     def observe(self, signal: Signal, graph: Graph, rng: Generator) -> Observation:
-        """Give ``signal.probe(nodes)``."""
+        """Give ``signal.probe(nodes)``, or any observation whose labels name its nodes."""
 
 
 class Estimator(Component, ABC):
     """Scores pairs or nodes from an observation alone.
 
-    ``gives`` may declare what the scores hold: ``"edges"`` or ``"nodes"``, and any of ``"errors"``
-    and ``"p_values"``. A clusterer or metric that doesn't fit is then refused before any trial.
+    ``gives`` may declare what the scores hold: their kind, such as ``"edges"`` or ``"nodes"``, and
+    any of ``"errors"``, ``"p_values"`` and their further arrays. A clusterer or metric that doesn't
+    fit is then refused before any trial.
+
+    >>> rng = np.random.default_rng(0)
+    >>> observation = netsim.ArraySignal(rng.normal(size=(50, 3))).probe([0, 1, 2])
+    >>> netsim.component("estimator", "granger").estimate(observation, rng)
+    <EdgeScores: 6 scores on 3 nodes>
     """
 
     kind = "estimator"
@@ -94,11 +123,16 @@ class Estimator(Component, ABC):
 
     @abstractmethod
     def estimate(self, observation: Observation, rng: Generator) -> Scores:
-        """Give ``EdgeScores`` or ``NodeScores``."""
+        """Give ``EdgeScores``, ``NodeScores`` or another kind of ``Scores``."""
 
 
 class Clusterer(Component, ABC):
-    """Selects among scores. ``requires`` lists what they must hold, as ``Estimator.gives`` does."""
+    """Selects among scores. ``requires`` lists what they must hold, as ``Estimator.gives`` does.
+
+    >>> scores = netsim.NodeScores([0.1, 0.7, 0.2], ["a", "b", "c"])
+    >>> netsim.component("clusterer", "top", count=1).split(scores).selected
+    array([False,  True, False])
+    """
 
     kind = "clusterer"
     requires: ClassVar[tuple[str, ...]] = ()
@@ -110,7 +144,10 @@ class Clusterer(Component, ABC):
 
 @attrs.frozen
 class Variable:
-    """A figure that a metric reports. A share lies between 0 and 1."""
+    """A number that a metric reports. A share lies between 0 and 1.
+
+    >>> accuracy = netsim.Variable("accuracy", "share of pairs classified rightly", share=True)
+    """
 
     name: str
     long_name: str
@@ -118,7 +155,11 @@ class Variable:
 
 
 class Metric(Component, ABC):
-    """Compares a learner's answer with the truth. Its first two variables are shown first."""
+    """Compares a learner's answer with the truth. Its first two variables are shown first.
+
+    >>> [each.name for each in netsim.component("metric", "edge_recovery").variables[:2]]
+    ['exact_recovery', 'f1']
+    """
 
     kind = "metric"
     requires: ClassVar[tuple[str, ...]] = ()

@@ -10,6 +10,8 @@ from typing import Any
 
 import attrs
 
+from netsim.errors import NetsimWarning
+
 
 @attrs.define
 class Logbook:
@@ -69,6 +71,19 @@ def trial_conditions() -> Iterator[None]:
             _threads_inside -= 1
             if not _threads_inside:
                 _conditions.close()
+
+
+@contextmanager
+def noted() -> Iterator[Logbook]:
+    """Work as in a trial, outside a study. Each distinct note is warned of afterwards."""
+    logbook = Logbook()
+    try:
+        with trial_conditions(), logbook:
+            yield logbook
+    finally:
+        logbook.notes[:] = dict.fromkeys(logbook.notes)
+        for note in logbook.notes:
+            warnings.warn(note, NetsimWarning, stacklevel=4)
 
 
 def _divert_warnings() -> None:

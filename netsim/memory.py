@@ -14,7 +14,10 @@ def total_memory() -> int:
 
 
 def require_memory(size: float, what: str) -> None:
-    """Raise ``InputError`` if ``what``, which takes ``size`` bytes, cannot fit on this machine."""
+    """Raise ``InputError`` if ``what``, which takes ``size`` bytes, cannot fit on this machine.
+
+    >>> netsim.require_memory(8 * 1000**2, "a matrix on 1,000 nodes")
+    """
     if size > total_memory():
         raise InputError(
             f"{what} would need {size / 1e9:,.0f} GB of memory, "

@@ -10,6 +10,7 @@ import xarray as xr
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "netsim"]
+TIMES = ["seconds", "learner_seconds"]
 
 TOY_STUDY = """
 name = "toy"
@@ -60,7 +61,7 @@ def command(*words, **options):
 
 
 def assert_same_numbers(one, other):
-    xr.testing.assert_equal(one.drop_vars("seconds"), other.drop_vars("seconds"))
+    xr.testing.assert_equal(one.drop_vars(TIMES), other.drop_vars(TIMES))
 
 
 def wait_until(condition):

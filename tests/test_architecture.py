@@ -9,29 +9,10 @@ from tests.studies import ROOT
 
 # A part of netsim may import only those before it, and the modules that stand alone.
 LAYERS = [
-    *(
-        "errors",
-        "compiling",
-        "memory",
-        "logbook",
-        "parameters",
-        "fingerprints",
-        "values",
-        "interfaces",
-    ),
-    *(
-        "dynamics",
-        "registry",
-        "readers",
-        "preparation",
-        "measured",
-        "scenario",
-        "results",
-        "runner",
-        "plots",
-        "inference",
-    ),
-    *("testing", "cli", "__main__"),
+    *("errors", "compiling", "memory", "files", "logbook", "progress_bar", "drawing", "values"),
+    *("scores", "interfaces", "parameters", "fingerprints", "dynamics", "components", "readers"),
+    *("preparation", "measured", "trial", "results", "scenario", "runner", "plots", "inference"),
+    *("training", "testing", "cli", "__main__"),
 ]
 
 

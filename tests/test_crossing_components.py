@@ -13,13 +13,15 @@ import warnings
 import numpy as np
 import pytest
 
+from netsim.components.catalogue import Catalogue
 from netsim.interfaces import misfit
 from netsim.logbook import trial_conditions
-from netsim.registry.catalogue import Catalogue
-from netsim.results.layout import layout_of
-from netsim.results.records import Status
+from netsim.results.store import Status
 from netsim.runner.outcomes import rules_of, run_trial
+from netsim.scenario.coordinates import outline_of
 from netsim.scenario.load import load_scenario
+from netsim.trial.sources import Shared
+from netsim.trial.trial import Trial
 from tests.studies import ROOT
 
 BUILT_INS = {e.name: e.component for e in Catalogue().entries() if e.plugin.name == "netsim"}
@@ -94,18 +96,20 @@ def test_an_answer_or_a_refusal(keys):
     stages = zip(("graph", "policy", "signal", "observer"), CHOICES, keys, strict=True)
     tables = {stage: choices[key] for stage, choices, key in stages}
     scenario = load_scenario({**tables, "learners": LEARNERS, "keep_scores": True})
-    [point], rules = scenario.points, rules_of(scenario, layout_of(scenario))
+    [point], rules = scenario.points, rules_of(scenario, outline_of(scenario))
     with trial_conditions():
         warnings.simplefilter("error", RuntimeWarning)
-        outcomes = run_trial(point, point.learners, 0, rules)
+        outcomes, _ = run_trial(Trial(point, 0, 0), point.learners, rules, Shared())
     for learner, outcome in zip(LEARNERS, outcomes, strict=True):
         if outcome.status != Status.OK:
             assert outcome.refused or outcome.status == Status.SKIPPED, (learner, outcome.notes)
             assert "it returned" not in outcome.notes[-1], (learner, outcome.notes)
             continue
-        figures = outcome.figures
+        figures = outcome.numbers
         if "exact_recovery" in figures:
-            wrong = outcome.kept.arrays["selected"] != np.nan_to_num(outcome.kept.arrays["truth"])
+            wrong = outcome.scores.arrays["selected"].values != np.nan_to_num(
+                outcome.scores.arrays["truth"].values
+            )
             assert figures["exact_recovery"] == (not wrong.any())
         else:
             assert outcome.notes or not math.isnan(figures["vector_error"]), learner

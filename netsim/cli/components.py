@@ -9,7 +9,7 @@ from netsim.cli.printing import print_table, tell
 from netsim.errors import InputError, suggest
 
 if TYPE_CHECKING:
-    from netsim.registry.catalogue import Entry
+    from netsim.components.catalogue import Entry
 
 PluginFiles = Annotated[
     list[Path] | None,
@@ -18,8 +18,8 @@ PluginFiles = Annotated[
 
 
 def _entries(files: list[Path] | None) -> list["Entry"]:
+    from netsim.components.catalogue import catalogue_of
     from netsim.interfaces import INTERFACES
-    from netsim.registry.catalogue import catalogue_of
 
     catalogue = catalogue_of(files or [])
     for fault in catalogue.faults():
@@ -33,8 +33,8 @@ def list_components(
     plugin: PluginFiles = None,
 ) -> None:
     """List the components, and where each comes from."""
+    from netsim.components.reference import headline
     from netsim.interfaces import INTERFACES
-    from netsim.scenario.reference import headline
 
     spellings = {"policies": "policy"} | {f"{k}{s}": k for k in INTERFACES for s in ("", "s")}
     if kind and kind.lower() not in spellings:
@@ -52,7 +52,7 @@ def describe(
     plugin: PluginFiles = None,
 ) -> None:
     """Show one component's description, its parameters and a table to paste."""
-    from netsim.scenario.reference import docstring, parameter_rows, snippet
+    from netsim.components.reference import docstring, parameter_rows, snippet
 
     entries = _entries(plugin)
     found = [each for each in entries if name in (each.component.type_name, each.qualified)]

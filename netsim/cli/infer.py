@@ -88,8 +88,8 @@ def centrality(
     outputs: Outputs = None,
     inputs: Inputs = None,
     standardize: Annotated[
-        bool, Option("--standardize", help="Give every series unit variance first.")
-    ] = False,
+        bool | None, Option(help="Give every series unit variance first, as by default.")
+    ] = None,
     truth: Truth = None,
     transform: Transform = None,
     columns: Columns = None,
@@ -136,7 +136,8 @@ def _infer(
     given = {key: value for key, value in keywords.items() if value is not None}
     try:
         result = infer(**given, **_learner(estimator, clusterer, settings or []))
-    except TrialFailed:  # Its note has been printed.
+    except TrialFailed as error:
+        tell(str(error))
         raise typer.Exit(1) from None
     for output in outputs:
         save_inferred(result, output, overwrite=overwrite, all_pairs=all_pairs)
@@ -146,7 +147,7 @@ def _infer(
 
 def _learner(estimator: str | None, clusterer: str | None, settings: list[str]) -> dict[str, Any]:
     """The two components' tables, from their names (or inline TOML tables) and ``--set``."""
-    from netsim.scenario.document import as_table, read_assignment
+    from netsim.components.tables import as_table, read_assignment
 
     tables = {
         slot: as_table(given and read_assignment(f"{slot}={given}")[1], slot)

@@ -63,7 +63,7 @@ def plugin(name: Annotated[Path, typer.Argument(help="Writes the folder NAME.")]
 
 def _words(name: Path) -> list[str]:
     """The words of a plugin's name, which must suit a package, a module and a ``type`` alike."""
-    from netsim.registry.discovery import installed_plugins
+    from netsim.components.discovery import installed_plugins
 
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*([-_][A-Za-z0-9]+)*", name.name):
         raise InputError(

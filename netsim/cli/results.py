@@ -2,31 +2,49 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from netsim.cli.printing import tell
 from netsim.cli.summary import measured_answers, print_csv, print_summary
 
+if TYPE_CHECKING:
+    import xarray as xr
+
 ResultFile = Annotated[Path, typer.Argument(metavar="RESULT", help="A .nc file of `netsim run`.")]
+Scenario = Annotated[
+    Path | None, typer.Option(help="The scenario, for a study that used plugin files.")
+]
 
 _MOST_TRIALS_DRAWN = 3
 
 
+def _opened(path: Path, scenario: Path | None) -> "xr.Dataset":
+    """The results, after loading the plugins that may know their kind of scores."""
+    from netsim.components.catalogue import catalogue_of
+    from netsim.results.output import current_results
+    from netsim.runner.rebuilding import plugin_files
+    from netsim.scenario.document import read_document
+
+    results = current_results(path)
+    if "scores_kind" in results.coords:
+        catalogue_of(plugin_files(read_document(scenario or {}))).entries()
+    return results
+
+
 def show(
     path: ResultFile,
-    csv: Annotated[bool, typer.Option("--csv", help="Print every figure, as CSV.")] = False,
-    metric: Annotated[list[str] | None, typer.Option(help="A figure to show.")] = None,
+    csv: Annotated[bool, typer.Option("--csv", help="Print every variable, as CSV.")] = False,
+    metric: Annotated[list[str] | None, typer.Option(help="A variable to show.")] = None,
     baseline: Annotated[
         str | None,
         typer.Option(metavar="LEARNER|DIM=VALUE", help="Show paired differences from this."),
     ] = None,
+    scenario: Scenario = None,
 ) -> None:
     """Print the summary of a study, finished or not, and its notes."""
-    from netsim.results.output import current_results
-
-    results = current_results(path)
+    results = _opened(path, scenario)
     if csv:
         print_csv(results, metric, baseline)
     else:
@@ -39,32 +57,31 @@ def plot(
         Path | None,
         typer.Option("--output", "-o", help="A .png, .svg or .pdf. Default: RESULT.png."),
     ] = None,
-    metric: Annotated[str | None, typer.Option(help="The figure to plot.")] = None,
+    metric: Annotated[str | None, typer.Option(help="The variable to plot.")] = None,
     x: Annotated[
-        str | None, typer.Option("--x", help="A dimension, parameter or figure for the x axis.")
+        str | None, typer.Option("--x", help="A dimension, parameter or variable for the x axis.")
     ] = None,
     lines: Annotated[str | None, typer.Option(help="The dimension whose values are lines.")] = None,
     trial: Annotated[
         str | None, typer.Option(metavar="run=3,graph_n=100", help="Draw this trial instead.")
     ] = None,
-    scenario: Annotated[
-        Path | None, typer.Option(help="The scenario, for a trial that used plugin files.")
-    ] = None,
+    scenario: Scenario = None,
 ) -> None:
     """Plot means with their intervals, or one trial's network and scores.
 
     A study of up to three trials in all is drawn trial by trial. Of measured data, the first
     learner's answer is drawn; --trial learner=NAME picks another.
     """
+    import numpy as np
+
     import netsim
-    from netsim.plots.style import check_format, save_figure
-    from netsim.results.output import current_results
+    from netsim.components.tables import read_assignment
+    from netsim.drawing import check_format, save_figure
     from netsim.runner.replay import trial_at
-    from netsim.scenario.document import read_assignment
 
     output = output or path.with_name(f"{path.stem}{'-trial' if trial else ''}.png")
     check_format(output)
-    results = current_results(path)
+    results = _opened(path, scenario)
     runs = results.run.values.tolist()
     one_point = results.status.size == len(runs) * results.sizes["learner"]
     where = dict(map(read_assignment, re.split(r",(?=\s*[\w.]+\s*=)", trial))) if trial else {}
@@ -77,5 +94,5 @@ def plot(
         axes = netsim.plot_trial(*(netsim.replay(results, scenario=scenario, run=r) for r in runs))
     else:
         axes = netsim.plot_curves(results, metric, x=x, lines=lines)
-    save_figure((axes if hasattr(axes, "figure") else axes.flat[0]).figure, output)
+    save_figure(np.ravel(axes)[0].figure, output)
     tell(f"Saved {output}.")

@@ -20,7 +20,7 @@ Assignments = Annotated[
 
 
 def _load(path: Path, runs: int | None, assignments: list[str] | None) -> "Scenario":
-    from netsim.scenario.document import read_assignment
+    from netsim.components.tables import read_assignment
     from netsim.scenario.load import load_scenario
 
     return load_scenario(path, dict(map(read_assignment, assignments or ())), runs)
@@ -46,7 +46,7 @@ def run(
     ] = False,
 ) -> None:
     """Run a scenario, or what is missing of it; save the results and print their summary."""
-    from netsim.results.records import Status
+    from netsim.results.store import Status
     from netsim.runner.study import Interrupted, Study
 
     scenario = _load(path, runs, assignments)
@@ -72,15 +72,14 @@ def run(
 
 def check(path: ScenarioFile, runs: Runs = None, assignments: Assignments = None) -> None:
     """Check a scenario, and print the number of trials and the dataset's shape."""
-    from netsim.results.layout import layout_of
-    from netsim.runner.outcomes import rules_of
-    from netsim.runner.rehearsal import rehearse_points
-    from netsim.runner.workers import IN_PROCESS
+    from netsim.runner import rehearsal
+    from netsim.scenario.coordinates import outline_of
 
     scenario = _load(path, runs, assignments)
-    layout, points = layout_of(scenario), len(scenario.points)
-    rehearse_points(scenario, range(points), rules_of(scenario, layout), IN_PROCESS)
-    shape = ", ".join(f"{dim}: {n}" for dim, n in zip(layout.dims, layout.shape, strict=True))
+    outline, points = outline_of(scenario), len(scenario.points)
+    rehearsal.check(scenario, outline)
+    shape = ", ".join(f"{dim}: {n}" for dim, n in zip(outline.dims, outline.shape, strict=True))
     print(f"{scenario.title} is valid: {points * scenario.runs:,} trials")
     print(f"dimensions: {shape}")
-    print(f"variables: {', '.join([*layout.expected, 'seconds', 'status', 'note'])}")
+    variables = [*outline.expected, "seconds", "learner_seconds", "status", "note"]
+    print(f"variables: {', '.join(variables)}")

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import xarray as xr
 
 _ROWS_OF_AN_ANSWER = 10
-_LEFT_OUT = ("failed", "skipped", "pending")
+_LEFT_OUT = ("failed", "skipped", "pending", "declined")
 
 
 def print_summary(
@@ -29,6 +29,8 @@ def print_summary(
                 answer, _ROWS_OF_AN_ANSWER, the_rest="in Python, netsim.ranked lists them"
             )
             print()
+        for name in results.learner.values[results.status.values.ravel() == 4]:
+            print(f"Learner {name} declined to answer.")
     else:
         _print_means(results, metrics, baseline)
     sys.stdout.flush()
@@ -38,20 +40,20 @@ def print_summary(
 
 def measured_answers(results: xr.Dataset) -> dict[str, xr.Dataset]:
     """By learner, the answers of a study that is one trial on measured data."""
-    import json
+    from netsim.results.migration import current_settings
 
-    measured = "data" in json.loads(results.attrs["settings"])["points"][0]
-    if not measured or results.status.size > results.sizes["learner"] or "node_score" in results:
+    measured = "data" in current_settings(results.attrs)["points"][0]
+    if not measured or results.status.size > results.sizes["learner"]:
         return {}
     each = (results.isel(learner=index) for index in range(results.sizes["learner"]))
     return {answer.learner.item(): answer for answer in each if answer.status.item() == 0}
 
 
 def _print_means(results: xr.Dataset, metrics: list[str] | None, baseline: str | None) -> None:
-    from netsim.results.summary import checked_name, headline_figures, summarize
-    from netsim.scenario.fields import shown
+    from netsim.components.conversion import shown
+    from netsim.results.summary import checked_name, headline_variables, summarize
 
-    names = [checked_name(results, name) for name in metrics or headline_figures(results)]
+    names = [checked_name(results, name) for name in metrics or headline_variables(results)]
     summary = summarize(results[[*names, "status"]], _parsed(results, baseline))
     rows = summary.failed.to_series().index.to_frame().astype(object)
     columns = {
@@ -81,7 +83,7 @@ def _print_means(results: xr.Dataset, metrics: list[str] | None, baseline: str |
 
 def _parsed(results: xr.Dataset, baseline: str | None) -> Any:
     """A learner's name, or ``dimension=value``."""
-    from netsim.scenario.document import read_assignment
+    from netsim.components.tables import read_assignment
 
     is_name = baseline is None or "=" not in baseline or baseline in results.learner
     return baseline if is_name else dict([read_assignment(str(baseline))])
@@ -99,14 +101,14 @@ def _cell(statistics: Any, trials: int, form: str | None) -> str:
 
 
 def print_csv(results: xr.Dataset, metrics: list[str] | None, baseline: str | None) -> None:
-    """Each figure's mean, interval and count, for each learner at each point."""
-    from netsim.results.csv import write_csv
-    from netsim.results.summary import checked_name, figure_names, summarize
+    """Each variable's mean, interval and count, for each learner at each point."""
+    from netsim.files import write_csv
+    from netsim.results.summary import checked_name, summarize, variable_names
 
     summary = summarize(results, _parsed(results, baseline))
     frame = summary[list(_LEFT_OUT)].to_dataframe(summary.failed.dims).reset_index()
     frame = frame[[*(name for name in frame if name not in _LEFT_OUT), *_LEFT_OUT]]
-    for name in metrics or figure_names(results):
+    for name in metrics or variable_names(results):
         mean, low, high, count = summary[checked_name(results, name)].values.reshape(-1, 4).T
         columns = {name: mean, f"{name}_low": low, f"{name}_high": high}
         frame = frame.assign(**columns, **{f"{name}_count": count.astype(int)})

@@ -1,1 +1,1 @@
-"""Hashes that change when a file, a value or a component's code does."""
+"""Hashes that change when a component's code or a value does, and only then."""

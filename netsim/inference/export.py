@@ -1,21 +1,22 @@
-"""Saving what was inferred, in the format that a file's name asks for."""
+"""Drawing what was inferred, and saving it in the format that a file's name asks for."""
 
 from __future__ import annotations
 
+import os
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from netsim.drawing import FORMATS, save_figure
 from netsim.errors import InputError
-from netsim.inference.figures import plot_inferred
-from netsim.inference.ranking import is_symmetric, ranked, ranked_influence
-from netsim.plots.style import FORMATS, save_figure
-from netsim.results.csv import write_csv
-from netsim.results.storage import refuse_to_replace, replacing, save_dataset
+from netsim.files import refuse_to_replace, replacing, write_csv
+from netsim.measured.chance import Explained
+from netsim.results.storage import save_dataset
+from netsim.scores.answers import one_answer
 
 if TYPE_CHECKING:
-    import networkx as nx
-    import pandas as pd
     import xarray as xr
 
 SUFFIXES = (".csv", ".graphml", ".nc", *FORMATS)
@@ -29,51 +30,48 @@ def check_output(path: Path, overwrite: bool) -> None:
 
 
 def save_inferred(
-    result: xr.Dataset, path: Path, *, overwrite: bool = False, all_pairs: bool = False
+    result: xr.Dataset,
+    path: str | os.PathLike[str],
+    *,
+    overwrite: bool = False,
+    all_pairs: bool = False,
 ) -> None:
-    """Write a table, a graph, the dataset or a plot, whole or not at all."""
-    check_output(path, overwrite)
-    suffix = path.suffix.lower()
+    """Write one answer as a table, a graph, a dataset or a plot, whole or not at all.
+
+    The name ends in ``.csv``, ``.graphml``, ``.nc``, ``.png``, ``.svg`` or ``.pdf``.
+
+    >>> netsim.save_inferred(netsim.NodeScores([0.6, 0.8], ["a", "b"]).to_dataset(), "nodes.csv")
+    """
+    check_output(path := Path(path), overwrite)
+    suffix, (kind, answer) = path.suffix.lower(), one_answer(result)
     if suffix == ".nc":
         save_dataset(result, path)
     elif suffix == ".csv":
         with replacing(path) as partial:
-            write_csv(_sheet(result, all_pairs), partial)
+            write_csv(kind.sheet(answer, all_pairs), partial)
     elif suffix == ".graphml":
         import networkx as nx
 
         with replacing(path) as partial:
-            nx.write_graphml(_network(result, all_pairs), partial)
+            nx.write_graphml(nx.relabel_nodes(kind.network(answer, all_pairs), _in_xml), partial)
     else:
-        save_figure(plot_inferred(result)[0].figure, path)
+        save_figure(np.ravel(plot_inferred(result))[0].figure, path)
 
 
-def _sheet(result: xr.Dataset, all_pairs: bool) -> pd.DataFrame:
-    """The ranked table, with a column for each input's influence."""
-    table = ranked(result, all_pairs=all_pairs)
-    if "influence" in result:
-        influence = result.influence.to_pandas().add_prefix("influence of ") + 0.0  # Never −0.
-        table = table.join(influence, on="node")
-    return table
+def plot_inferred(result: xr.Dataset) -> Any:
+    """Draw one answer as its kind of scores does, and give the array of axes.
 
+    Edges are drawn as a network beside their ranked strengths, and centrality as the ranking beside
+    the inputs' influence.
 
-def _network(result: xr.Dataset, all_pairs: bool) -> nx.Graph:
-    """Every series as a node. The edges are those inferred, or else those from inputs to nodes."""
-    import networkx as nx
-
-    table = ranked(result, all_pairs=all_pairs)
-    if "target" in result.dims:
-        graph = nx.Graph() if is_symmetric(result) else nx.DiGraph()
-        graph.add_nodes_from(map(_in_xml, result.target.values))
-        for edge in table.dropna(axis=1, how="all").to_dict("records"):
-            graph.add_edge(_in_xml(edge.pop("source")), _in_xml(edge.pop("target")), **edge)
-        return graph
-    graph = nx.DiGraph()
-    graph.add_nodes_from((_in_xml(node.pop("node")), node) for node in table.to_dict("records"))
-    if "influence" in result:
-        for name, node, influence in ranked_influence(result).itertuples(index=False):
-            graph.add_edge(_in_xml(f"input: {name}"), _in_xml(node), weight=influence)
-    return graph
+    >>> netsim.plot_inferred(netsim.EdgeScores([[0, 0.1], [0.8, 0]], ["a", "b"]).to_dataset()).shape
+    (2,)
+    """
+    kind, answer = one_answer(result)
+    axes = kind.plot(answer)
+    if (explained := Explained.of(answer)) is not None:
+        np.ravel(axes)[0].figure.supxlabel(explained.verdict.replace(": ", ":\n"), fontsize=9)
+    return axes
 
 
 def _in_xml(label: Any) -> str:

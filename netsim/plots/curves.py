@@ -1,4 +1,4 @@
-"""A figure's mean across the sweep, with its interval."""
+"""A variable's mean across the sweep, with its interval."""
 
 from __future__ import annotations
 
@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from netsim import drawing
 from netsim.errors import InputError, suggest
-from netsim.plots import style
 from netsim.plots.scales import Scale, label
 from netsim.results.crossing import steepest_dimension
+from netsim.results.outline import dimension_name
 from netsim.results.summary import (
     Results,
     as_results,
     checked_name,
-    figure_names,
-    figure_of,
-    headline_figures,
+    headline_variables,
     summarize,
+    variable_names,
+    variable_of,
 )
-from netsim.scenario.model import dimension_name
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -40,12 +40,18 @@ def plot_curves(
 ) -> Any:
     """Plot the mean of ``metric`` over runs against ``x``, with its 95% interval.
 
-    ``x`` is a dimension, a parameter that varies with one, or a recorded figure (its median). The
+    ``x`` is a dimension, a parameter that varies with one, or a recorded number (its median). The
     dimension ``lines`` defaults to the learners, or else one more; further dimensions are panels.
     ``ax`` is one axes for each panel. Gives the axes: one, or an array of them.
+
+    >>> scenario = {"graph": "bollobas_riordan", "policy": "laplacian", "signal": "var"}
+    >>> changes = {"graph.n": 20, "learners.paper.estimator": "granger"}
+    >>> results = netsim.run(scenario, overrides=changes, workers=1)
+    >>> netsim.plot_curves(results, "f1").get_ylabel()
+    'F1 score'
     """
     results = as_results(results)
-    metric = checked_name(results, metric or headline_figures(results)[0])
+    metric = checked_name(results, metric or headline_variables(results)[0])
     summary = summarize(results[[metric, "status"]])[metric]
     if not summary.sel(statistic="count").any():
         raise InputError(f"no trial has a value of {metric} to plot")
@@ -73,7 +79,7 @@ def plot_curves(
         for index in range(count):
             _draw(panel, part.isel({lines: index} if lines else {}).squeeze(), scale, index, count)
         panel.set_title(", ".join(_setting(part[dim]) for dim in split), fontsize=10)
-        style.tidy(panel)
+        drawing.tidy(panel)
         _scale_y(panel, summary, log_y)
         if ax is not None or len(axes) == 1:
             panel.set(xlabel=_name(positions), ylabel=_name(summary))
@@ -101,10 +107,10 @@ def _horizontal(results: xr.Dataset, x: str | None) -> tuple[xr.DataArray, str]:
     if x in axes:
         numeric = grid[x].dtype.kind in "fiu"
         return grid[x], steepest_dimension(grid[x]) if numeric else str(grid[x].dims[0])
-    if x in figure_names(results) and grid.ndim:
-        medians = figure_of(results, x).median("run").assign_attrs(results[x].attrs)
+    if x in variable_names(results) and grid.ndim:
+        medians = variable_of(results, x).median("run").assign_attrs(results[x].attrs)
         return medians, steepest_dimension(medians)
-    raise InputError(f"cannot plot against {x!r}; {suggest(x, axes + figure_names(results))}")
+    raise InputError(f"cannot plot against {x!r}; {suggest(x, axes + variable_names(results))}")
 
 
 def _finite_count(values: Any) -> float:
@@ -114,7 +120,7 @@ def _finite_count(values: Any) -> float:
 def _line_dimension(summary: xr.DataArray, others: list[str]) -> str | None:
     if "learner" in others:
         return "learner"
-    few = [dim for dim in others if summary.sizes[dim] <= len(style.MARKERS)]
+    few = [dim for dim in others if summary.sizes[dim] <= len(drawing.MARKERS)]
     return few[-1] if few else None
 
 
@@ -129,13 +135,13 @@ def _axes_for(shape: list[int], ax: Any) -> Any:
     if count > _MOST_PANELS:
         raise InputError(f"this plot would have {count} panels; in Python, select some with .sel")
     if count == 1:
-        return np.ravel(style.axes_or_new(None))  # type: ignore[call-overload]
+        return np.ravel(drawing.axes_or_new(None))  # type: ignore[call-overload]
     columns = shape[-1] if len(shape) > 1 else count if count <= 4 else math.ceil(count**0.5)
-    return style.wrapped_panels(count, columns, size=(3.3, 2.9), sharex=True, sharey=True)
+    return drawing.wrapped_panels(count, columns, size=(3.3, 2.9), sharex=True, sharey=True)
 
 
 def _draw(ax: Axes, line: xr.DataArray, scale: Scale, index: int, count: int) -> None:
-    look = style.line_look(index)
+    look = drawing.line_look(index)
     mean, low, high = np.atleast_2d(line.values)[:, :3].T
     values = np.broadcast_to(line.position.values, mean.shape)
     x = scale.positions(values)
@@ -157,7 +163,9 @@ def _draw(ax: Axes, line: xr.DataArray, scale: Scale, index: int, count: int) ->
 
 def _name(values: xr.DataArray) -> str:
     units = values.attrs.get("units")
-    return style.text(values.attrs.get("long_name", values.name)) + (f" ({units})" if units else "")
+    return drawing.text(values.attrs.get("long_name", values.name)) + (
+        f" ({units})" if units else ""
+    )
 
 
 def _setting(value: xr.DataArray) -> str:
@@ -178,7 +186,7 @@ def _scale_y(ax: Axes, summary: xr.DataArray, logarithmic: bool) -> None:
 def _legend(axes: Any, values: xr.DataArray, inside: bool) -> None:
     from matplotlib.lines import Line2D
 
-    handles = [Line2D([], [], **style.line_look(index)) for index in range(values.size)]
+    handles = [Line2D([], [], **drawing.line_look(index)) for index in range(values.size)]
     names = [label(each) for each in values.values.tolist()]
     title = None if values.name in ("case", "learner") else _name(values)
     if inside:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import numpy as np
 
-from netsim.plots.style import text
-from netsim.scenario.fields import shown
+from netsim.components.conversion import shown
+from netsim.drawing import text
 from netsim.values.arrays import Floats
 
 if TYPE_CHECKING:

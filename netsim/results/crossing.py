@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from netsim.errors import InputError, suggest
-from netsim.results.summary import Results, as_results, figure_of, is_share
-from netsim.scenario.model import dimension_name
+from netsim.results.outline import dimension_name
+from netsim.results.summary import Results, as_results, is_share, variable_of
 from netsim.values.arrays import Floats
 
 if TYPE_CHECKING:
@@ -24,11 +24,19 @@ def crossing(results: Results, figure: str, *, along: str, level: float) -> xr.D
     logarithm of a positive axis; otherwise linearly. ``along`` is a dimension, or a parameter that
     a formula sets. The result has ``value``, and ``low`` and ``high``, its 95% interval from
     resampling the runs. Each is NaN where the finite values of the axis don't bracket it.
+
+    >>> scenario = {"graph": "bollobas_riordan", "policy": "laplacian", "signal": "var"}
+    >>> changes = {"graph.n": 20, "learners.paper.estimator": "granger"}
+    >>> changes["sweep.signal.samples"] = [1000, 3000, 10_000, 30_000]
+    >>> results = netsim.run(scenario, runs=10, overrides=changes, workers=1)
+    >>> needed = netsim.crossing(results, "f1", along="signal_samples", level=0.9)
+    >>> 1000 < needed.value.item() < 30_000
+    True
     """
     import xarray as xr
 
     results = as_results(results)
-    values, share = figure_of(results, figure), is_share(results[figure])
+    values, share = variable_of(results, figure), is_share(results[figure])
     if share and not 0 < level < 1:
         raise InputError(f"level must be between 0 and 1 for the share {figure}, got {level}")
     axis, dim = axis_of(values, dimension_name(along))

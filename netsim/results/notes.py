@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from netsim.results.records import Status
+from netsim.results.store import Status
 
 if TYPE_CHECKING:
     import xarray as xr

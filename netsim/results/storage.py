@@ -1,43 +1,18 @@
-"""Writing result files whole or not at all, and reading them back."""
+"""Writing a result as netCDF, and reading it back."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from netsim.errors import InputError
+from netsim.files import replacing
+from netsim.results.migration import name_node_arrays
+from netsim.results.outline import FORMAT_VERSION
 
 if TYPE_CHECKING:
     import xarray as xr
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Give a file beside ``path`` to write. It takes its place only once it is whole, on disk."""
-    path = path.resolve()
-    partial = path.with_name(f".partial.{path.name}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        yield partial
-        with partial.open("r+b") as written:
-            os.fsync(written.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}") from None
-    finally:
-        if partial.is_file():
-            partial.unlink()
-
-
-def refuse_to_replace(path: Path, overwrite: bool) -> None:
-    """Raise ``InputError`` if writing ``path`` would replace something without leave."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder; name a file")
-    if path.exists() and not overwrite:
-        raise InputError(f"{path} exists; choose another output, or replace it with --overwrite")
 
 
 def save_dataset(dataset: xr.Dataset, path: Path) -> None:
@@ -45,6 +20,7 @@ def save_dataset(dataset: xr.Dataset, path: Path) -> None:
     encoding: dict[Any, dict[str, Any]] = {}
     for name, each in dataset.variables.items():
         encoding[name] = {"zlib": True, "complevel": 1} if each.size > 1e4 else {}
+        encoding[name]["fletcher32"] = bool(each.ndim and each.size)
         if each.dtype.kind in "OU":
             # xarray loads netCDF's own strings at a fixed width, and then cuts the longer labels
             # of any dataset joined to them. Character arrays load as Python strings.
@@ -61,8 +37,6 @@ def open_results(path: Path) -> xr.Dataset:
     import netCDF4
     import xarray as xr
 
-    from netsim.results.layout import FORMAT_VERSION
-
     try:
         content = path.read_bytes()
     except OSError as error:
@@ -71,15 +45,21 @@ def open_results(path: Path) -> xr.Dataset:
         # From memory, since HDF5 would refuse a file that a notebook has locked.
         store = xr.backends.NetCDF4DataStore(netCDF4.Dataset("results", memory=content))
         dataset = xr.load_dataset(store, decode_timedelta=False)
-    except (OSError, ValueError):
-        raise InputError(f"{path} is not a netCDF file") from None
-    if "format_version" not in dataset.attrs or not {"status", "run"} <= dataset.variables.keys():
+    except (OSError, ValueError, RuntimeError, AttributeError, KeyError):
+        fault = "is damaged" if content.startswith(b"\x89HDF") else "is not a netCDF file"
+        raise InputError(f"{path} {fault}") from None
+    version, parts = dataset.attrs.get("format_version"), {"status", "run", "note", "note_text"}
+    if not isinstance(version, Integral) or not parts <= dataset.variables.keys():
         raise InputError(f"{path} is not a result of netsim")
-    if dataset.attrs["format_version"] > FORMAT_VERSION:
+    if int(version) > FORMAT_VERSION:
         raise InputError(f"{path} was written by a later netsim; upgrade to read it")
+    if version == 1:
+        name_node_arrays(dataset)
     # One learner or one run may have been selected before saving, as ``netsim infer`` does.
     for dim in ("learner", "run"):
         if dim not in dataset.dims and dim in dataset.coords:
             dataset = dataset.expand_dims(dim)
     sweep = [dim for dim in dataset.status.dims if dim not in ("learner", "run")]
-    return dataset.transpose(*sweep, "learner", "run", ...)
+    dataset = dataset.transpose(*sweep, "learner", "run", ...)
+    dataset.encoding["source"] = str(path.absolute())  # As ``xarray.open_dataset`` sets it.
+    return dataset

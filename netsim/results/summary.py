@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from netsim.errors import InputError, suggest
+from netsim.results.outline import dimension_name
 from netsim.results.output import current_results
-from netsim.results.records import Status
-from netsim.scenario.model import dimension_name
+from netsim.results.store import Status
 from netsim.values.arrays import Floats
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 Results: TypeAlias = "xr.Dataset | xr.DataArray | str | os.PathLike[str]"
 
+LEFT_OUT = (Status.FAILED, Status.SKIPPED, Status.PENDING, Status.DECLINED)
 STATISTICS = ("mean", "low", "high", "count")
 _Z = 1.959963984540054
 
@@ -31,7 +32,9 @@ def as_results(given: Results) -> xr.Dataset:
     if isinstance(given, str | os.PathLike):
         return current_results(Path(given))
     results = (
-        given.to_dataset(name=given.name or "figure") if isinstance(given, xr.DataArray) else given
+        given.to_dataset(name=given.name or "variable")
+        if isinstance(given, xr.DataArray)
+        else given
     )
     if "run" not in results.dims:
         raise InputError("these results have no dimension run, to take a mean over")
@@ -41,64 +44,70 @@ def as_results(given: Results) -> xr.Dataset:
     return results.assign(status=xr.zeros_like(fewest_dims, np.int8))
 
 
-def is_share(figure: xr.DataArray) -> bool:
+def is_share(variable: xr.DataArray) -> bool:
     """Its values count too, since xarray keeps the attribute through arithmetic."""
-    return bool(figure.attrs.get("share")) and not ((figure < 0) | (figure > 1)).any()
+    return bool(variable.attrs.get("share")) and not ((variable < 0) | (variable > 1)).any()
 
 
-def figure_names(results: xr.Dataset) -> list[str]:
+def variable_names(results: xr.Dataset) -> list[str]:
     """The variables that hold one number for each learner in each trial."""
     dims = set(results.status.dims)
-    figures = (str(name) for name, each in results.data_vars.items() if set(each.dims) == dims)
-    return [name for name in figures if name not in ("status", "note")]
+    variables = (str(name) for name, each in results.data_vars.items() if set(each.dims) == dims)
+    return [name for name in variables if name not in ("status", "note")]
 
 
-def headline_figures(results: xr.Dataset) -> list[str]:
+def headline_variables(results: xr.Dataset) -> list[str]:
     """What a summary shows first: the scenario's choice for its plot, and each metric's own."""
-    present = figure_names(results)
+    present = variable_names(results)
     chosen = [results.attrs.get("plot_metric"), *results.attrs.get("headline", "").split()]
     return [name for name in dict.fromkeys(chosen) if name in present] or present[:2]
 
 
 def checked_name(results: xr.Dataset, name: str) -> str:
-    """The name, if it is one of ``figure_names``."""
-    if name not in (names := figure_names(results)):
-        raise InputError(f"the results have no figure {name!r}; {suggest(name, names)}")
+    """The name, if it is one of ``variable_names``."""
+    if name not in (names := variable_names(results)):
+        raise InputError(f"the results have no variable {name!r}; {suggest(name, names)}")
     return name
 
 
-def figure_of(results: xr.Dataset, name: str) -> xr.DataArray:
-    """One of ``figure_names``, NaN wherever the trial did not succeed."""
+def variable_of(results: xr.Dataset, name: str) -> xr.DataArray:
+    """One of ``variable_names``, NaN wherever the trial did not succeed."""
     return results[checked_name(results, name)].where(results.status == Status.OK)
 
 
 def summarize(results: Results, baseline: str | Mapping[str, Any] | None = None) -> xr.Dataset:
-    """Each figure's ``mean``, 95% interval (``low``, ``high``) and ``count``, along ``statistic``.
+    """Each variable's ``mean``, 95% interval (``low``, ``high``) and ``count``, by ``statistic``.
 
-    Shares get Wilson's interval, and other figures Student's. ``failed``, ``skipped`` and
-    ``pending`` count the trials that are left out. With ``baseline``, a learner's name, the figures
-    are each other learner's differences from it, paired by trial. ``{dimension: value}`` does the
-    same along any dimension, since the points of a run share their random numbers.
+    Shares get Wilson's interval, and other variables Student's. ``failed``, ``skipped``,
+    ``pending`` and ``declined`` count the trials that are left out. With ``baseline``, a learner's
+    name, it gives each other learner's differences from it, paired by trial. ``{dimension: value}``
+    does the same along any dimension, since the points of a run share their random numbers.
+
+    >>> scenario = {"graph": "bollobas_riordan", "policy": "laplacian", "signal": "var"}
+    >>> changes = {"graph.n": 20, "learners.paper.estimator": "granger"}
+    >>> results = netsim.run(scenario, overrides=changes, workers=1)
+    >>> netsim.summarize(results).f1.statistic.values.tolist()
+    ['mean', 'low', 'high', 'count']
     """
     import xarray as xr
 
     results = as_results(results)
     dim, label = (None, None) if baseline is None else _baseline(results, baseline)
     summary = {}
-    for name in figure_names(results):
-        figure = figure_of(results, name).transpose(..., "run")
+    for name in variable_names(results):
+        variable = variable_of(results, name).transpose(..., "run")
         share = is_share(results[name])
         if baseline is None:
-            statistics = _of_shares(figure.values) if share else _of_numbers(figure.values)
+            statistics = _of_shares(variable.values) if share else _of_numbers(variable.values)
         else:
-            other = figure.sel({dim: label}, drop=True).broadcast_like(figure)
-            statistics = _of_pairs(figure.values, other.transpose(*figure.dims).values, share)
+            other = variable.sel({dim: label}, drop=True).broadcast_like(variable)
+            statistics = _of_pairs(variable.values, other.transpose(*variable.dims).values, share)
         attributes = results[name].attrs | {"share": int(share)}
         if baseline is not None:
             attributes = {"long_name": f"{attributes.get('long_name', name)}, less that of {label}"}
-        dims = (*figure.dims[:-1], "statistic")
+        dims = (*variable.dims[:-1], "statistic")
         summary[name] = xr.Variable(dims, np.stack(statistics, axis=-1), attributes)
-    for status in (Status.FAILED, Status.SKIPPED, Status.PENDING):
+    for status in LEFT_OUT:
         summary[status.name.lower()] = (results.status == status).sum("run").variable
     coords = {name: each for name, each in results.status.coords.items() if "run" not in each.dims}
     dataset = xr.Dataset(summary, coords | {"statistic": list(STATISTICS)})

@@ -1,19 +1,22 @@
-"""Running a trial so that whatever happens becomes a record: figures, notes and a status."""
+"""Running a trial so that whatever happens becomes an outcome: numbers, notes and a status."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from time import perf_counter
 
 import attrs
 
-from netsim.errors import InputError
+from netsim.components.discovery import BUILT_IN
+from netsim.errors import Declined, InputError
 from netsim.logbook import Logbook
-from netsim.registry.discovery import BUILT_IN
-from netsim.results.kept import Kept, kept_from
-from netsim.results.layout import Layout
-from netsim.results.records import Status
-from netsim.runner.trial import Trial
-from netsim.scenario.model import RESERVED_NAMES, Learner, Point, Scenario
+from netsim.results.outline import Outline, recorded_name
+from netsim.results.store import Status
+from netsim.scenario.model import Scenario
+from netsim.scores.stored import StoredScores
+from netsim.trial.learning import Learner
+from netsim.trial.sources import Shared
+from netsim.trial.trial import Trial
 
 
 @attrs.frozen(kw_only=True)
@@ -25,11 +28,12 @@ class Rules:
     origins: Mapping[tuple[str, str], str]
     """The plugin of each component that is not a built-in, by kind and type name."""
     taken_names: frozenset[str]
-    """The names in the dataset that a recorded figure must not replace."""
     debug: bool = False
+    room: float = 0.0
+    """A rehearsal may go on to finish its trial if that takes fewer bytes than this."""
 
 
-def rules_of(scenario: Scenario, layout: Layout, debug: bool = False) -> Rules:
+def rules_of(scenario: Scenario, outline: Outline, debug: bool = False) -> Rules:
     return Rules(
         seed=scenario.seed,
         keep_scores=scenario.keep_scores,
@@ -38,7 +42,7 @@ def rules_of(scenario: Scenario, layout: Layout, debug: bool = False) -> Rules:
             for component, entry in scenario.entries.items()
             if entry.plugin.name.partition(".")[0] != BUILT_IN
         },
-        taken_names=frozenset({*RESERVED_NAMES, *layout.coords, *layout.variables}),
+        taken_names=outline.taken_names,
         debug=debug,
     )
 
@@ -48,72 +52,118 @@ class Outcome:
     """What became of one learner in one trial. ``refused``: it failed for the user's input."""
 
     status: Status = Status.OK
-    figures: dict[str, float] = attrs.Factory(dict)
+    numbers: dict[str, float] = attrs.Factory(dict)
     notes: list[str] = attrs.Factory(list)
-    kept: Kept | None = None
+    scores: StoredScores | None = None
     refused: bool = False
 
     def branch(self) -> "Outcome":
-        return Outcome(self.status, dict(self.figures), list(self.notes), None, self.refused)
+        return Outcome(self.status, dict(self.numbers), list(self.notes), None, self.refused)
 
 
-def run_trial(point: Point, learners: Sequence[Learner], run: int, rules: Rules) -> list[Outcome]:
+@attrs.frozen
+class Rehearsal:
+    """What a trial shows, as far as its observation, of each of its point's learners."""
+
+    outcomes: list[Outcome]
+    size: float = 0.0
+    """The most bytes that a learner takes."""
+    nodes: int = 0
+
+
+Ending = tuple[list[Outcome], Rehearsal | None]
+"""The outcome of each learner that was asked for, if the trial was finished; and its rehearsal."""
+
+
+def run_trial(trial: Trial, learners: Sequence[Learner], rules: Rules, shared: Shared) -> Ending:
     """Each learner's outcome. Its ``seconds`` are those of the simulation and its own."""
-    trial = Trial(point, rules.seed, run)
+    return _finish(trial, learners, rules, _observe(trial, rules, shared)), None
 
-    def simulate() -> None:
-        trial.observe()
-        trial.read(list(learners))
+
+def rehearse(trial: Trial, learners: Sequence[Learner], rules: Rules, shared: Shared) -> Ending:
+    """Go as far as a drawn graph can show what is wrong or too large.
+
+    If that has already cost the simulation, the trial is finished too.
+    """
+    observed, sizes = _observe(trial, rules, shared), [0.0]
+
+    def size_up(learner: Learner, outcome: Outcome) -> None:
+        if not _is_skipped(trial, learner, outcome):
+            sizes.append(trial.observation.require_memory(learner.estimator.needs))
+
+    outcomes = _for_each(trial.point.learners, size_up, trial, observed, rules)
+    if any(each.status == Status.FAILED for each in outcomes):
+        return [], Rehearsal(outcomes)
+    finish = learners and trial.is_simulated and max(sizes) < rules.room
+    rehearsal = Rehearsal(outcomes, max(sizes), len(trial.observation.labels))
+    return _finish(trial, learners, rules, observed) if finish else [], rehearsal
+
+
+def _observe(trial: Trial, rules: Rules, shared: Shared) -> Outcome:
+    shared.spared = 0
+    observed = Outcome(numbers={"seconds": 0.0})
+    _attempt(partial(trial.observe, shared), trial, observed, rules)
+    observed.numbers["seconds"] += shared.spared  # So that it doesn't depend on the order of work.
+    return observed
+
+
+def _finish(
+    trial: Trial, learners: Sequence[Learner], rules: Rules, observed: Outcome
+) -> list[Outcome]:
+    is_read = False
+
+    def read() -> None:
+        nonlocal is_read
+        with suppress(Exception):  # Then each learner asks alone, and fails alone.
+            trial.read(learners)
+            is_read = True
 
     def learn(learner: Learner, outcome: Outcome) -> None:
+        if _is_skipped(trial, learner, outcome):
+            return
+        if not is_read:
+            trial.read([learner])
+        start = perf_counter()
         try:
-            trial.learn(learner)
+            try:
+                trial.learn(learner)
+            finally:
+                outcome.numbers["learner_seconds"] = perf_counter() - start
+            trial.measure(learner)
             if rules.keep_scores:
-                scores, decision = trial.scores[learner.name], trial.decisions[learner.name]
+                answer = trial.scores[learner.name], trial.decisions[learner.name]
                 inputs = trial.observation.input_labels
-                outcome.kept = kept_from(scores, decision, trial.target(learner), inputs)
-            outcome.figures |= trial.measures[learner.name]
+                outcome.scores = StoredScores.of(*answer, trial.target(learner), inputs)
+            outcome.numbers |= trial.measures[learner.name]
         finally:
             for made in (trial.scores, trial.decisions):  # They can take gigabytes.
                 made.pop(learner.name, None)
 
-    return _outcomes(trial, learners, rules, simulate, learn)
+    if observed.status == Status.OK:
+        _attempt(read, trial, observed, rules)
+    return _for_each(learners, learn, trial, observed, rules)
 
 
-def rehearse(point: Point, learners: Sequence[Learner], run: int, rules: Rules) -> list[Outcome]:
-    """As ``run_trial``, but only as far as a drawn graph can show what is wrong or too large."""
-    trial = Trial(point, rules.seed, run)
-
-    def size_up(learner: Learner, outcome: Outcome) -> None:
-        outcome.figures["bytes"] = trial.observation.require_memory(learner.estimator.needs)
-        outcome.figures["nodes"] = len(trial.observation.labels)
-
-    return _outcomes(trial, learners, rules, trial.observe, size_up)
+def _is_skipped(trial: Trial, learner: Learner, outcome: Outcome) -> bool:
+    trial.caller.at_work = trial.point.source.reader  # Counting the samples may run its code.
+    if why := trial.observation.lacks(learner.estimator.needs):
+        outcome.status = Status.SKIPPED
+        outcome.notes.append(f"{learner.estimator.type_name} cannot run: {why}")
+    trial.caller.at_work = learner.estimator
+    return bool(why)
 
 
-def _outcomes(
-    trial: Trial,
+def _for_each(
     learners: Sequence[Learner],
+    step: Callable[[Learner, Outcome], None],
+    trial: Trial,
+    observed: Outcome,
     rules: Rules,
-    shared_step: Callable[[], None],
-    own_step: Callable[[Learner, Outcome], None],
 ) -> list[Outcome]:
-    """Take the step that the learners share; if it succeeds, that of each one that can run."""
-
-    def take_or_skip(learner: Learner, outcome: Outcome) -> None:
-        trial.at_work = learner.estimator
-        if why := trial.observation.lacks(learner.estimator.needs):
-            outcome.status = Status.SKIPPED
-            outcome.notes.append(f"{learner.estimator.type_name} cannot run: {why}")
-        else:
-            own_step(learner, outcome)
-
-    shared = Outcome(figures={"seconds": 0.0})
-    _attempt(shared_step, trial, shared, rules)
-    outcomes = [shared.branch() for _ in learners]
-    if shared.status == Status.OK:
+    outcomes = [observed.branch() for _ in learners]
+    if observed.status == Status.OK:
         for learner, outcome in zip(learners, outcomes, strict=True):
-            _attempt(partial(take_or_skip, learner, outcome), trial, outcome, rules)
+            _attempt(partial(step, learner, outcome), trial, outcome, rules)
     return outcomes
 
 
@@ -123,19 +173,14 @@ def _attempt(step: Callable[[], None], trial: Trial, outcome: Outcome, rules: Ru
         try:
             step()
         except (Exception, SystemExit) as error:
-            if rules.debug:
+            by_learner = trial.caller.at_work.kind in ("estimator", "clusterer")
+            if isinstance(error, Declined) and by_learner:
+                outcome.status = Status.DECLINED
+            elif rules.debug:
                 raise
-            outcome.status, outcome.refused = Status.FAILED, isinstance(error, InputError)
-            outcome.notes.append(_blame(trial, error, rules))
+            else:
+                outcome.status, outcome.refused = Status.FAILED, isinstance(error, InputError)
+            outcome.notes.append(trial.caller.blame(error, rules.origins))
     for name, value in logbook.recorded.items():
-        outcome.figures[f"recorded_{name}" if name in rules.taken_names else name] = value
-    outcome.figures["seconds"] += perf_counter() - start
-
-
-def _blame(trial: Trial, error: BaseException, rules: Rules) -> str:
-    kind, name = trial.at_work.kind, trial.at_work.type_name
-    who = kind if kind == name else f"{kind} {name}"
-    if origin := rules.origins.get((kind, name)):
-        who += f" (from {origin})"
-    what = "" if isinstance(error, InputError) else f" raised {type(error).__name__}"
-    return f"{who}{what}: {' '.join(str(error).splitlines())}"
+        outcome.numbers[recorded_name(name, rules.taken_names)] = value
+    outcome.numbers["seconds"] += perf_counter() - start

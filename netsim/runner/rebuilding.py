@@ -1,83 +1,120 @@
-"""Making the scenario of one point again from a result's stored settings."""
+"""Making one point again from a result's stored settings."""
 
+from __future__ import annotations
+
+import json
 import warnings
-from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from netsim.components.catalogue import catalogue_of
+from netsim.components.conversion import converted
+from netsim.components.tables import Table, assigned, with_items
 from netsim.errors import InputError, NetsimWarning
-from netsim.fingerprints.content import file_digest, value_digest
-from netsim.fingerprints.source import source_digest
-from netsim.registry.catalogue import catalogue_of
-from netsim.scenario.document import Table, assigned, read_document
-from netsim.scenario.fields import converted
-from netsim.scenario.load import Source
+from netsim.files import HASHED, file_digest
+from netsim.fingerprints.code import code_of, is_built_in
+from netsim.fingerprints.values import value_digest
+from netsim.measured.data import MeasuredData
+from netsim.results import identity
+from netsim.results.migration import current_settings, with_current_hashes
+from netsim.scenario.document import Document, Given, read_document
+from netsim.scenario.load import load_scenario
+from netsim.trial.trial import Point
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 
 class Rebuilder:
     """Checks the hash of each file and class on the way. ``scenario`` is where to find them."""
 
-    def __init__(self, settings: Table, plugin_files: dict[str, str], scenario: Source | None):
-        self._settings, self._plugin_files = settings, plugin_files
-        self._document = None if scenario is None else read_document(scenario)
-        self._folders = [Path(settings["folder"])]
-        self._given: list[Any] = []
-        if self._document:
-            self._folders.insert(0, self._document.folder)
-            self._given = list(_values_in(self._document.tables))
+    def __init__(self, dataset: xr.Dataset, scenario: Given | None) -> None:
+        self._attributes, self._named = dataset.attrs, scenario is not None
+        self._result_folder = Path(dataset.encoding.get("source", "result")).parent
+        self._document: Document = read_document({} if scenario is None else scenario)
+        self._given = with_items([self._document.tables])
+        objects = [each for each in self._given if hasattr(each, "shape")]
+        self.settings = current_settings(with_current_hashes(dataset.attrs, objects))
+        self._vouched: set[Path] = set()
 
-    def tables(self, point: int) -> Table:
-        tables: Table = {"plugins": self._plugins()}
-        for slot, position in self._settings["points"][point].items():
-            table = self._table(slot, self._settings["components"][position])
+    def point(self, index: int, learners: list[str]) -> Point:
+        """The point at this position, with these of its learners."""
+        if (numerics := self.settings["numerics"]) != identity.NUMERICS:
+            raise self._other_numbers("netsim", numerics, identity.NUMERICS)
+        tables: Table = {"plugins": self._plugins}
+        for slot, position in self.settings["points"][index].items():
             path = slot.split(".")
-            if path[-1].isdigit():
-                tables["learners"][path[1]].setdefault("metrics", []).append(table)
-            else:
-                tables = assigned(tables, path, table)
-        return tables
+            if path[0] == "learners" and path[1] not in learners:
+                continue
+            table = self._table(slot, position)
+            if path[2:3] == ["defaults"]:
+                continue  # They are checked, and will be chosen again.
+            if path[2:] == ["metrics", "0"]:
+                tables = assigned(tables, path[:-1], [])
+            tables = assigned(tables, path, table)
+        rebuilt = load_scenario(tables, needs_learners=False)
+        for unvouched in rebuilt.files.keys() - self._vouched:
+            raise InputError(f"these results name {unvouched.name} with no hash, so it is not read")
+        return rebuilt.points[0]
 
+    def _other_numbers(self, what: str, was: Any, now: Any) -> InputError:
+        version = json.loads(self._attributes.get("versions", "{}")).get("netsim", "unknown")
+        return InputError(
+            f"{what} now gives other numbers than in these results (numerics {now}, and they had "
+            f"{was}); replay them with the netsim that made them, version {version}"
+        )
+
+    @cached_property
     def _plugins(self) -> list[Path]:
-        if not self._plugin_files:
+        if not (used := json.loads(self._attributes.get("plugin_files", "{}"))):
             return []
-        if self._document is None:
+        if not self._named:
             raise InputError(
-                f"these results used {', '.join(self._plugin_files)}, and a result file never "
-                "makes netsim run a file: name the scenario, with scenario= or --scenario"
+                f"these results used {', '.join(used)}, and a result file never makes netsim run "
+                "a file: name the scenario, with scenario= or --scenario"
             )
-        listed = self._document.tables.get("plugins", [])
-        paths = converted("plugins", listed, list[Path], self._document.folder)
-        by_digest = {file_digest(path): path for path in paths}
-        for name, digest in self._plugin_files.items():
-            if digest not in by_digest and name not in [path.name for path in paths]:
+        paths = plugin_files(self._document)
+        for name, digest in used.items():
+            if not any(path.name == name or file_digest(path) == digest for path in paths):
                 raise InputError(f"these results used {name}, which the scenario's plugins lack")
-            if digest not in by_digest:
-                raise InputError(f"the plugin file {name} has changed since these results")
-        return [by_digest[digest] for digest in self._plugin_files.values()]
+        return paths
 
-    def _table(self, slot: str, stored: Table) -> Table:
-        parameters = {key: self._value(slot, value) for key, value in stored["parameters"].items()}
-        if slot == "data":
-            return parameters
-        component = self._class(stored, f"{stored['plugin']}:{stored['type']}")
-        if source_digest(component) != stored["source"]:
+    def _table(self, slot: str, position: int) -> Table:
+        stored = self.settings["components"][position]
+        component = MeasuredData if slot == "data" else self._class(stored)
+        if (was := stored["code"]) != (now := code_of(component)):
+            restated = current_settings(with_current_hashes(self._attributes, [component]))
+            was = restated["components"][position]["code"]
+        if was != now:
+            if is_built_in(component):
+                raise self._other_numbers(stored["type"], was.split()[-1], component.numerics)
             change = f"the code of {stored['type']} has changed"
-            if any(Path(file).stem == stored["plugin"] for file in self._plugin_files):
+            if any(path.stem == stored["plugin"] for path in self._plugins):
                 raise InputError(f"{change} since these results")
             warnings.warn(f"{change}, so the replay may differ", NetsimWarning, stacklevel=4)
-        return {"type": component, **parameters}
+        return {"type": component, **self._value(slot, stored["parameters"])}
 
-    def _class(self, stored: Table, name: str) -> type:
+    def _class(self, stored: Table) -> Any:
+        named = stored["kind"], stored["type"]
         for each in self._given:
-            if isinstance(each, type) and getattr(each, "type_name", None) == stored["type"]:
-                return each
-        try:
-            return catalogue_of(self._plugins()).find(stored["kind"], name).component
-        except InputError:
-            raise InputError(
-                f"these results used {stored['type']}, from {stored['plugin']}: install it, or "
-                "give the dict that holds it as scenario="
-            ) from None
+            for x in (each, type(each)):
+                if (
+                    isinstance(x, type)
+                    and (getattr(x, "kind", 0), getattr(x, "type_name", 0)) == named
+                ):
+                    return x
+        catalogue = catalogue_of(self._plugins)
+        for name in (f"{stored['plugin']}:{stored['type']}", stored["type"])[
+            : 1 + bool(self._plugins)
+        ]:
+            with suppress(InputError):
+                return catalogue.find(stored["kind"], name).component
+        raise InputError(
+            f"these results used {stored['type']}, from {stored['plugin']}: install it, or "
+            "give the dict that holds it as scenario="
+        )
 
     def _value(self, slot: str, value: Any) -> Any:
         if isinstance(value, list):
@@ -86,24 +123,37 @@ class Rebuilder:
             return value
         if "sha256" not in value:
             return {key: self._value(slot, each) for key, each in value.items()}
-        if "file" not in value:
-            for each in self._given:
-                if value_digest(each) == value["sha256"]:
-                    return each
-            raise InputError(f"{slot} used a {value['object']}: give the same dict as scenario=")
-        paths = [folder / value["file"] for folder in self._folders]
-        present = [path for path in paths if path.is_file()]
+        if "file" in value:
+            return self._file(value["file"], value["sha256"])
+        for each in self._given:
+            if type(each).__name__ == value["object"] and value_digest(each) == value["sha256"]:
+                return each
+        raise InputError(f"{slot} used a {value['object']}: give the same dict as scenario=")
+
+    def _file(self, name: str, digest: str) -> Path:
+        """Look beside the scenario, the result and here, and where this process last saw it."""
+        folder, listed = self._document.folder, json.loads(self._attributes.get("data_files", "{}"))
+        alike = (x for x in self._given if isinstance(x, str) and x.endswith(Path(name).name))
+        paths = [
+            folder / name,
+            *(folder / Path(each).expanduser() for each in alike),
+            *(self._result_folder / each for each, known in listed.items() if known == digest),
+            Path(self.settings.get("folder", ""), name),
+            *filter(None, [HASHED.get(digest)]),
+        ]
+        present = [path.absolute() for path in paths if path.is_file()]
         for path in present:
-            if file_digest(path) == value["sha256"]:
+            if file_digest(path) == digest:
+                self._vouched.add(path)
                 return path
         if present:
             raise InputError(f"{present[0]} has changed since these results")
-        raise InputError(f"these results used {paths[0]}, which is not there")
+        raise InputError(
+            f"these results used {name}, which is not here: work in its folder, or name the "
+            "scenario, with scenario= or --scenario"
+        )
 
 
-def _values_in(value: Any) -> Iterator[Any]:
-    if isinstance(value, dict | list | tuple):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _values_in(each)
-    else:
-        yield value
+def plugin_files(document: Document) -> list[Path]:
+    """The plugin files that a scenario lists."""
+    return converted("plugins", document.tables.get("plugins", []), list[Path], document.folder)

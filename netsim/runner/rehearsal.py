@@ -1,62 +1,103 @@
-"""Trying run 0 of each point as far as its observation, before any trial counts."""
+"""Judging a study by run 0 of each point, and by its first failures, before it runs for long."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
+import attrs
 import numpy as np
 
+from netsim.components.conversion import shown
 from netsim.errors import InputError
 from netsim.memory import require_memory
-from netsim.results.layout import point_name
-from netsim.results.records import Records, Status, cause_of
-from netsim.runner.batch import Piece
+from netsim.results.outline import Outline
+from netsim.results.store import Status, is_finding
+from netsim.runner.batch import Report, Work
 from netsim.runner.dispatch import Dispatch
-from netsim.runner.outcomes import Rules, rehearse
-from netsim.runner.workers import Workers
+from netsim.runner.outcomes import Rehearsal, rehearse, rules_of
+from netsim.runner.workers import IN_PROCESS
 from netsim.scenario.load import refusal
 from netsim.scenario.model import Scenario
+from netsim.scores.scores import KINDS
+
+_ALIKE_FAILURES = 10
 
 
-def rehearse_points(
-    scenario: Scenario, points: Iterable[int], rules: Rules, workers: Workers
-) -> float:
-    """Raise ``InputError`` for what the drawn graphs show. Give the bytes that a trial takes."""
-    everyone = tuple(range(len(scenario.learners)))
-    pieces = [Piece(point, everyone, np.zeros(1, int)) for point in points]
-    batches = Dispatch(rehearse, scenario, rules, workers).records(pieces)
-    tried = sorted((each for batch in batches for each in batch), key=lambda each: each.point)
+def check(scenario: Scenario, outline: Outline) -> None:
+    """Rehearse every point, and raise ``InputError`` for anything that goes wrong."""
+    points = np.arange(len(scenario.points))
+    work = Work(points, 0 * points, np.zeros((len(points), len(scenario.learners)), bool))
+    dispatch = Dispatch(scenario, outline, IN_PROCESS)
+    reports = dispatch.reports(rehearse, rules_of(scenario, outline), work)
+    judge(scenario, {k: x for each in reports for k, x in each.rehearsals.items()}, strictly=True)
 
-    refused: dict[str, set[int]] = {}
-    for each in tried:
-        if each.refused:
-            refused.setdefault(cause_of(each.notes[0]), set()).add(each.point)
+
+def judge(scenario: Scenario, tried: Mapping[int, Rehearsal], strictly: bool = False) -> None:
+    """Raise ``InputError`` for bad input that rehearsals show; ``strictly``, for any failure."""
+    failed: dict[str, set[int]] = {}
+    for point in sorted(tried):
+        for each in tried[point].outcomes:
+            if each.status == Status.FAILED and (each.refused or strictly):
+                failed.setdefault(each.notes[-1], set()).add(point)
     errors = [
         cause
         if len(where) == len(scenario.points)
-        else f"at {point_name(scenario, min(where))}: {cause}"
-        for cause, where in refused.items()
+        else f"at {_name(scenario, min(where))}: {cause}"
+        for cause, where in failed.items()
     ]
     for index, learner in enumerate(scenario.learners):
-        skips = [each for each in tried if each.learner == index and each.status == Status.SKIPPED]
-        if len(skips) == len(scenario.points):
-            cause = cause_of(skips[-1].notes[0])
-            errors.append(f"learners.{learner} can run at no point; {cause}")
+        outcomes = [tried[point].outcomes[index] for point in sorted(tried)]
+        if sum(each.status == Status.SKIPPED for each in outcomes) == len(scenario.points):
+            errors.append(f"learners.{learner} can run at no point; {outcomes[-1].notes[-1]}")
+    if scenario.keep_scores and not errors:
+        try:
+            nodes = max((each.nodes for each in tried.values()), default=0)
+            require_memory(_kept_bytes(scenario, nodes), "keep_scores")
+        except InputError as error:
+            errors.append(str(error))
     if errors:
         raise refusal(scenario.title, errors)
-    if scenario.keep_scores:
-        try:
-            require_memory(_kept_bytes(scenario, tried), "keep_scores")
-        except InputError as error:
-            raise refusal(scenario.title, [str(error)]) from None
-    return _largest(tried, "bytes")
 
 
-def _largest(tried: list[Records], figure: str) -> float:
-    return max((each.figures[figure][0] for each in tried if figure in each.figures), default=0)
+def _name(scenario: Scenario, point: int) -> str:
+    """A point of the sweep, as in ``graph.n = 100, signal.samples = inf``."""
+    where = scenario.points[point].where
+    return ", ".join(f"{axis.key} = {shown(where[axis.dimension])}" for axis in scenario.axes)
 
 
-def _kept_bytes(scenario: Scenario, tried: list[Records]) -> float:
-    learners = scenario.points[0].learners
-    dimensions = 1 if all("nodes" in each.estimator.gives for each in learners) else 2
-    trials = len(scenario.points) * len(learners) * scenario.runs
-    # Four arrays of floats, held once by trial and once more in the dataset.
-    return 64 * trials * _largest(tried, "nodes") ** dimensions
+def _kept_bytes(scenario: Scenario, nodes: int) -> float:
+    gives = (each.estimator.gives for each in scenario.points[0].learners)
+    dims = max(next((len(KINDS[x].dims) for x in each if x in KINDS), 2) for each in gives)
+    trials = len(scenario.points) * len(scenario.learners) * scenario.runs
+    return 64.0 * trials * nodes**dims  # Four arrays, held by trial and once more in the dataset.
+
+
+@attrs.define
+class FirstFailures:
+    """Watches for a study in which every trial, at every point, fails the same way."""
+
+    untried: set[int]
+    any_finding: bool
+    _notes: dict[int, set[str]] = attrs.Factory(dict)
+    _trials: set[tuple[int, int]] = attrs.Factory(set)
+    _all_refused: bool = True
+
+    def add(self, report: Report) -> None:
+        self.any_finding |= bool(is_finding(report.records.status).any())
+        if not self.any_finding:
+            self.untried.difference_update(report.finished)
+            for each in report.failures:
+                self._trials.add((each.point, each.run))
+                self._notes.setdefault(each.learner, set()).add(each.note)
+                self._all_refused &= each.refused
+
+    @property
+    def hopeless(self) -> bool:
+        alike = all(len(notes) == 1 for notes in self._notes.values())
+        enough = not self.untried and len(self._trials) >= _ALIKE_FAILURES
+        return alike and enough and not self.any_finding
+
+    @property
+    def refusals(self) -> list[str]:
+        """The causes, if there are only failures and the user's input is at fault in each."""
+        notes = (note for each in self._notes.values() for note in each)
+        at_fault = self._all_refused and not self.any_finding
+        return sorted(note.rpartition("\n")[2] for note in notes) if at_fault else []

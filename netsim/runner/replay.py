@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import json
+import math
 import os
 import warnings
 from pathlib import Path
@@ -10,51 +10,73 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from netsim.components.conversion import shown
 from netsim.errors import InputError, NetsimWarning, suggest
-from netsim.logbook import trial_conditions
+from netsim.logbook import noted
+from netsim.results.outline import dimension_name
 from netsim.results.output import current_results
-from netsim.results.records import Status
+from netsim.results.store import Status
 from netsim.runner.rebuilding import Rebuilder
-from netsim.runner.trial import Trial
-from netsim.scenario.fields import shown
-from netsim.scenario.load import Source, load_scenario
-from netsim.scenario.model import dimension_name
+from netsim.scenario.document import Given
+from netsim.trial.trial import Trial
 
 if TYPE_CHECKING:
     import xarray as xr
 
 
 def replay(
-    results: xr.Dataset | str | os.PathLike[str], /, *, scenario: Source | None = None, **where: Any
+    results: xr.Dataset | str | os.PathLike[str], /, *, scenario: Given | None = None, **where: Any
 ) -> Trial:
     """Run again the trial at ``where``, such as ``graph_n=100, run=3``, and give all that it made.
 
     A dimension with one value may be left out, and ``learner`` limits the replay to that learner.
     A result is data, and never makes netsim run a file: name the ``scenario`` if it had plugin
-    files or classes of its own, or has moved with its data. A file that has changed is refused.
+    files or classes of its own, or has been parted from its data. If a file, a plugin's code or
+    netsim's numerics have changed, the replay is refused.
+
+    >>> scenario = {"graph": "bollobas_riordan", "policy": "laplacian", "signal": "var"}
+    >>> changes = {"graph.n": 20, "learners.paper.estimator": "granger"}
+    >>> results = netsim.run(scenario, runs=3, overrides=changes, workers=1)
+    >>> netsim.replay(results, run=2).scores
+    {'paper': <EdgeScores: 380 scores on 20 nodes>}
     """
     dataset = current_results(Path(results)) if isinstance(results, str | os.PathLike) else results
     if "settings" not in dataset.attrs:
         raise InputError("replay needs a dataset from netsim.run, with its attributes")
-    settings = json.loads(dataset.attrs["settings"])
     chosen = trial_at(dataset, where)
-    point = _point_index(settings, chosen)
-    tables = Rebuilder(settings, json.loads(dataset.attrs["plugin_files"]), scenario).tables(point)
-
-    trial = Trial(load_scenario(tables).points[0], int(settings["seed"]), chosen.run.item())
-    succeeded = np.atleast_1d(chosen.learner)[np.atleast_1d(chosen.status == 0)]
-    learners = [each for each in trial.point.learners if each.name in succeeded]
+    chosen = chosen if "learner" in chosen.dims else chosen.expand_dims("learner")
+    succeeded = chosen.learner.values[chosen.status.values == Status.OK].tolist()
     for name in np.setdiff1d(chosen.learner, succeeded):
-        stored = chosen.sel(learner=name) if "learner" in chosen.dims else chosen
+        stored = chosen.sel(learner=name)
         note = stored.note_text.values[stored.note.item()]
         message = f"{name} is left out: it is {Status(stored.status.item()).name.lower()} here"
         warnings.warn(f"{message} ({note})" if note else message, NetsimWarning, stacklevel=2)
-    with trial_conditions():
+
+    rebuilder = Rebuilder(dataset, scenario)
+    point = rebuilder.point(_point_index(rebuilder.settings, chosen), succeeded)
+    trial = Trial(point, int(rebuilder.settings["seed"]), chosen.run.item())
+    with noted():
         trial.observe()
-        trial.read(learners)
-        for learner in learners:
+        trial.read(point.learners)
+        for learner in point.learners:
             trial.learn(learner)
+            trial.measure(learner)
+    _compare(trial, chosen)
     return trial
+
+
+def _compare(trial: Trial, stored: xr.Dataset) -> None:
+    """A library that draws or rounds otherwise changes no hash, but shows in the numbers."""
+    for learner, measures in trial.measures.items():
+        for name in measures.keys() & stored.data_vars.keys():
+            was, now = stored[name].sel(learner=learner).item(), measures[name]
+            if not (math.isnan(was) or math.isclose(was, now, rel_tol=1e-3, abs_tol=1e-5)):
+                message = (
+                    f"this replay is not the stored trial: {name} of {learner} was {was:.4g} and "
+                    f"is now {now:.4g}. The attribute versions lists the libraries that made it"
+                )
+                warnings.warn(message, NetsimWarning, stacklevel=3)
+                return
 
 
 def trial_at(dataset: xr.Dataset, where: dict[str, Any]) -> xr.Dataset:

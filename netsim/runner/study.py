@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import os
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Mapping
 from concurrent.futures import Executor
 from contextlib import closing, nullcontext
 from pathlib import Path
@@ -12,39 +13,43 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 from netsim.errors import InputError, NetsimWarning
 from netsim.memory import total_memory
-from netsim.results.journal import Journal
-from netsim.results.layout import layout_of
+from netsim.progress_bar import progress as progress_bar
 from netsim.results.notes import notes_of
-from netsim.results.output import claimed, resume
-from netsim.results.records import Status
-from netsim.results.storage import save_dataset
-from netsim.results.table import Table
-from netsim.runner.batch import Piece
+from netsim.results.outline import Outline
+from netsim.results.output import Output, claimed
+from netsim.results.store import Status, Store, is_finding, is_finished
+from netsim.runner.batch import Report, Work
 from netsim.runner.dispatch import Dispatch
-from netsim.runner.first_failures import FirstFailures
-from netsim.runner.outcomes import rules_of, run_trial
-from netsim.runner.progress import progress_bar
-from netsim.runner.rehearsal import rehearse_points
+from netsim.runner.outcomes import Rehearsal, rehearse, rules_of, run_trial
+from netsim.runner.rehearsal import FirstFailures, judge
 from netsim.runner.workers import LocalProcesses, Workers, workers_for
-from netsim.scenario.load import Source, load_scenario, refusal
+from netsim.scenario.coordinates import outline_of
+from netsim.scenario.document import Given
+from netsim.scenario.load import load_scenario, refusal
 from netsim.scenario.model import Scenario
+from netsim.trial.trial import values_in
 
 if TYPE_CHECKING:
     import xarray as xr
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C stopped a study. ``results`` has the finished trials, with the rest pending."""
+    """Ctrl-C stopped a study. ``results`` has the finished trials, with the rest pending.
+
+    >>> issubclass(netsim.Interrupted, KeyboardInterrupt)
+    True
+    """
 
     def __init__(self, results: xr.Dataset) -> None:
         self.results = results
 
 
 def run(
-    scenario: Source,
+    scenario: Given,
     *,
     runs: int | None = None,
     overrides: Mapping[str, Any] | None = None,
@@ -63,6 +68,16 @@ def run(
     stored trials needs ``overwrite``. Trials run on ``workers`` processes (all cores by default),
     on any ``concurrent.futures`` ``executor``, or on the Dask cluster at ``scheduler``. ``debug``
     runs them in this process and lets their errors through. The trials' notes come as warnings.
+
+    >>> scenario = {
+    ...     "graph": {"type": "bollobas_riordan", "n": 20},
+    ...     "policy": "laplacian",
+    ...     "signal": "var",
+    ...     "learners": {"paper": {"estimator": "granger"}},
+    ...     "sweep": {"signal.samples": [1000, 10_000]},
+    ... }
+    >>> dict(netsim.run(scenario, runs=3, workers=1).f1.sizes)
+    {'signal_samples': 2, 'learner': 1, 'run': 3}
     """
     checked = load_scenario(scenario, overrides, runs)
     study = Study(checked, None if output is None else Path(output), overwrite, debug, progress)
@@ -89,86 +104,112 @@ class Study:
     def run(
         self, count: int | None, executor: Executor | None, scheduler: str | None
     ) -> xr.Dataset:
-        table = Table(layout_of(self.scenario))
         if self.debug:
             count, executor, scheduler = 1, None, None
         if self.output and self.output.suffix.lower() not in (".nc", ".nc4"):
             raise InputError(
                 f"the output is a netCDF file, so its name must end in .nc: {self.output}"
             )
-        output = self.output and self.output.expanduser().resolve()
-        with claimed(output) if output else nullcontext():
-            displaces = bool(output and resume(table, output, self.overwrite))
-            self.reused = _trials_finished(table)
+        path = self.output and self.output.expanduser().resolve()
+        outline, store = outline_of(self.scenario, path), Store()
+        output = Output(path, outline, store, self.overwrite) if path else None
+        with claimed(path) if path else nullcontext():
+            if output:
+                objects = (x for x in values_in(self.scenario.points) if hasattr(x, "shape"))
+                output.resume([*self.scenario.entries, *objects])
+            status = store.status(outline.keys, outline.runs).reshape(-1, *outline.shape[-2:])
+            self.reused = int(is_finished(status).all(axis=1).sum())
+            work = missing_work(outline, status)
             # A lone trial runs in this process, unless it failed before: it may have crashed.
-            missing = table.shape[0] * table.shape[2] - self.reused
-            missing += bool((table.status == Status.FAILED).any())
-            journal = Journal(output) if output else None
+            trials = len(work) + bool((status == Status.FAILED).any())
+            failures = FirstFailures(set(np.unique(work.points).tolist()), is_finding(status).any())
             try:
-                with workers_for(count, executor, scheduler, missing) as workers:
-                    self._compute(table, workers, journal)
-                return self._store(table, journal, displaces)
+                if len(work):
+                    with workers_for(count, executor, scheduler, trials) as workers:
+                        self._compute(work, workers, outline, store, output, failures)
+                return self._saved(store.dataset(outline), output)
             except KeyboardInterrupt:
-                raise Interrupted(self._store(table, journal, displaces)) from None
+                raise Interrupted(self._saved(store.dataset(outline), output)) from None
 
-    def _store(self, table: Table, journal: Journal | None, displaces: bool) -> xr.Dataset:
-        """Save the dataset. Other trials are displaced only by a finished study that has some."""
-        results = table.to_dataset()
-        if journal and displaces and not (table.status == Status.OK).any():
-            journal.remove_attempt()
-        elif journal and not (displaces and (table.status == Status.PENDING).any()):
-            try:
-                save_dataset(results, journal.output)
-            except InputError as error:
-                raise InputError(f"{error}\nNo trial is lost: mend that, and run again") from None
-            journal.remove()
-            self.saved = True
+    def _saved(self, results: xr.Dataset, output: Output | None) -> xr.Dataset:
+        self.saved = bool(output and output.save(results))
         return results
 
-    def _compute(self, table: Table, workers: Workers, journal: Journal | None) -> None:
-        pieces = list(_missing_pieces(table))
-        if not pieces:
-            return
-        rules = rules_of(self.scenario, table.layout, self.debug)
-        size = rehearse_points(self.scenario, sorted({p.point for p in pieces}), rules, workers)
+    def _compute(
+        self,
+        work: Work,
+        workers: Workers,
+        outline: Outline,
+        store: Store,
+        output: Output | None,
+        failures: FirstFailures,
+    ) -> None:
+        total = int(work.learners.sum())
+        bar = progress_bar(self.scenario.name, total, after=0 if self.progress else math.inf)
+        if output:
+            output.begin()
+        try:
+            with bar as advance, closing(self._reports(work, workers, outline)) as reports:
+                for report in reports:
+                    store.add(report.records)
+                    if output and report.finished:
+                        output.append(report.records)
+                    advance(len(report.records.run))
+                    failures.add(report)
+                    if failures.hopeless and not report.rehearsals:
+                        break
+            if failures.refusals:
+                raise _Refused(refusal(self.scenario.title, failures.refusals))
+        except _Refused as refused:
+            if output:
+                output.abandon()
+            raise refused.args[0] from None
+
+    def _reports(self, work: Work, workers: Workers, outline: Outline) -> Generator[Report]:
+        """Rehearse run 0 of each point that has work, then do the work."""
+        dispatch = Dispatch(self.scenario, outline, workers)
+        rules = rules_of(self.scenario, outline, self.debug)
+        points = work.points[np.sort(np.unique(work.points, return_index=True)[1])]
+        learners = np.zeros((len(self.scenario.points), work.learners.shape[1]), bool)
+        learners[work.points[work.runs == 0]] = work.learners[work.runs == 0]
+        first = Work(points, 0 * points, learners[points])
+        roomy = attrs.evolve(rules, room=total_memory() / workers.capacity())
+        tried: dict[int, Rehearsal] = {}
+        finished = []
+        for report in dispatch.reports(rehearse, roomy, first):
+            tried |= report.rehearsals
+            finished += report.finished
+            yield report
+        try:
+            judge(self.scenario, tried)
+        except InputError as error:
+            raise _Refused(error) from None
+
+        size = max((each.size for each in tried.values()), default=0)
         if size and isinstance(workers.executor, LocalProcesses):
             fitting = min(workers.capacity(), max(int(total_memory() / size), 1))
             workers.capacity = lambda: fitting
-        if journal:
-            journal.begin(table.layout)
-
-        failures = FirstFailures({piece.point for piece in pieces}, bool(self.reused))
-        batches = Dispatch(run_trial, self.scenario, rules, workers).records(pieces)
-        total = sum(len(piece.runs) * len(piece.learners) for piece in pieces)
-        with progress_bar(self.scenario.name, total, self.progress) as advance, closing(batches):
-            for batch in filter(None, batches):
-                for records in batch:
-                    table.add(records)
-                if journal:
-                    journal.append(batch)
-                advance(sum(len(records.runs) for records in batch))
-                if failures.hopeless_after(batch):
-                    break
-        if failures.refused and not (table.status == Status.OK).any():
-            if journal:
-                journal.remove_attempt()
-            raise refusal(self.scenario.title, failures.causes)
+        left = (work.runs > 0) | ~np.isin(work.points, finished)
+        yield from dispatch.reports(run_trial, rules, work[left])
 
 
-def _trials_finished(table: Table) -> int:
-    return int(table.finished.all(axis=1).sum())
+class _Refused(Exception):
+    """The study is refused for its input, so nothing of this attempt is kept."""
 
 
-def _missing_pieces(table: Table) -> Iterator[Piece]:
-    """For each point, its runs grouped by the learners that they still lack."""
-    for point, missing in enumerate(~table.finished):
-        changes = np.flatnonzero((missing[:, 1:] != missing[:, :-1]).any(axis=0)) + 1
-        groups: dict[tuple[int, ...], list[Any]] = {}
-        for runs in np.split(np.arange(table.shape[2]), changes):
-            groups.setdefault(tuple(np.flatnonzero(missing[:, runs[0]]).tolist()), []).append(runs)
-        for learners, stretches in groups.items():
-            if learners:
-                # Untried runs go first, or early failures would stop every attempt alike.
-                runs = np.concatenate(stretches)
-                tried = table.status[point, learners[0], runs] == Status.FAILED
-                yield Piece(point, learners, runs[np.argsort(tried, kind="stable")])
+def missing_work(outline: Outline, status: NDArray[np.int8]) -> Work:
+    """The trials that are not finished, of ``status`` over points, learners and runs.
+
+    They go run by run, so that a partial study covers every point; and within a run, the points
+    that share a graph or an operator follow each other.
+    """
+    first = np.zeros(len(outline.keys), bool)  # Points may agree on all that a learner meets.
+    first[np.unique(outline.keys, return_index=True)[1]] = True
+    missing = ~is_finished(status) & first.reshape(*status.shape[:2], 1)
+    slots = outline.settings["points"]
+    order = np.lexsort([[each.get(stage, 0) for each in slots] for stage in ("policy", "graph")])
+    runs, places = np.nonzero(missing[order].any(axis=1).T)
+    work = Work(order[places], runs, missing[order[places], :, runs])
+    # Untried runs go first, or early failures would stop every attempt alike.
+    tried = (status[work.points, :, work.runs] == Status.FAILED).any(axis=1)
+    return work[np.argsort(tried, kind="stable")]

@@ -1,25 +1,21 @@
-"""A scenario as nested tables: reading it, and laying changes over it."""
+"""A scenario as nested tables: reading it, and writing down the changes made to it."""
 
+import datetime
+import json
 import os
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import attrs
-import numpy as np
 
+from netsim.components.tables import Table, plain
 from netsim.errors import InputError
 from netsim.interfaces import Component
-from netsim.parameters import values_of
 
-Table = dict[str, Any]
-FORMER = "(former)"
-"""Where a table whose type alone was changed keeps its former self."""
-
-
-class Typed(str):
-    """Text from outside the scenario. As a path, it is relative to the working directory."""
+Given = str | os.PathLike[str] | Mapping[str, Any]
+"""A scenario as a user gives it: the path of a TOML file, or a dict of the same shape."""
 
 
 @attrs.frozen
@@ -39,7 +35,7 @@ class Document:
         return self.path.absolute().parent if self.path else Path.cwd()
 
 
-def read_document(source: str | os.PathLike[str] | Mapping[str, Any]) -> Document:
+def read_document(source: Given) -> Document:
     """Read a TOML file, or take a dict of the same shape."""
     if isinstance(source, Mapping):
         return Document(plain(source), "", None)
@@ -49,88 +45,31 @@ def read_document(source: str | os.PathLike[str] | Mapping[str, Any]) -> Documen
         return Document(plain(tomllib.loads(text)), text, path)
     except OSError as error:
         raise InputError(f"cannot read the scenario {path}: {error.strerror}") from None
+    except RecursionError:
+        raise InputError(f"{path.name} is nested too deeply") from None
     except UnicodeDecodeError:
         raise InputError(f"{path.name} is not UTF-8 text, as TOML must be") from None
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:
         raise InputError(f"{path.name} is not valid TOML: {error}") from None
 
 
-def read_assignment(assignment: str) -> tuple[str, Any]:
-    """Read ``key=value`` from a command line. A value that is not TOML is text."""
-    key, equals, value = map(str.strip, assignment.partition("="))
-    if not (key and equals):
-        raise InputError(f"expected key=value, as in graph.n=500, got {assignment!r}")
-    try:
-        return key, tomllib.loads(f"value = {value}")["value"]
-    except tomllib.TOMLDecodeError:
-        return key, value
+def with_overrides(text: str, overrides: Table) -> str:
+    """A scenario's text, with a ``[[set]]`` table that does what these overrides did."""
+    if not (text and overrides):
+        return text
+    lines = (f"{_toml(key)} = {_toml(value)}" for key, value in overrides.items())
+    return "\n".join([text.rstrip(), "", "[[set]]", *lines, ""])
 
 
-def plain(value: Any, text: type[str] | None = None) -> Any:
-    """The value as TOML would give it. A component becomes a table whose type is its class."""
-    if isinstance(value, Component) and attrs.has(type(value)):
-        return {"type": type(value), **values_of(value)}
-    if isinstance(value, Mapping) and not hasattr(value, "dims"):  # An xarray dataset is data.
-        return {str(key): plain(each, text) for key, each in value.items()}
-    if isinstance(value, list | tuple | range):
-        return [plain(each, text) for each in value]
-    if isinstance(value, np.generic):
-        return plain(value.item(), text)
-    if isinstance(value, os.PathLike):
-        value = os.fspath(value)
-    return text(value) if text and isinstance(value, str) else value
-
-
-def leaves(table: Table, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Every value under its dotted key, whether the dots were quoted or not."""
-    for key, value in table.items():
-        if isinstance(value, dict):
-            yield from leaves(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
-
-
-def nested(table: Table, name: str = "") -> Table:
-    """The table with its quoted dotted keys made into tables, as unquoted ones are."""
-    result: Table = {}
-    for key, value in table.items():
-        if name == "learners" and "." in key and isinstance(value, dict) and "estimator" in value:
-            raise InputError(f"a learner's name cannot hold a dot, got {key!r}")
-        *path, last = [key] if name == "cases" and isinstance(value, dict) else key.split(".")
-        inner = result
-        for part in path:
-            inner[part] = as_table(inner.get(part), part)
-            inner = inner[part]
-        value = nested(value, last) if isinstance(value, dict) else value
-        both = isinstance(value, dict) and isinstance(inner.get(last), dict)
-        inner[last] = inner[last] | value if both else value
-    return result
-
-
-def as_table(value: Any, key: str) -> Table:
-    """A component's table, or the name that is short for it, as a new table."""
-    if value is None:
-        return {}
-    if isinstance(value, str | type):
-        return {"type": value}
-    if not isinstance(value, dict):
-        raise InputError(f"{key} must be a name or a table, got {value!r}")
-    return dict(value)
-
-
-def merged(base: Any, change: Any) -> Any:
-    """``change`` laid over ``base``. A table with ``type`` replaces; one without changes."""
-    if not isinstance(change, dict) or "type" in change or not isinstance(base, dict | str | type):
-        return change
-    table = as_table(base, "")
-    return table | {key: merged(table.get(key), value) for key, value in change.items()}
-
-
-def assigned(base: Any, path: Sequence[str], value: Any, key: str = "") -> Any:
-    """``base`` with ``value`` at ``path``. Setting ``type`` alone keeps the parameters."""
-    if not path:
-        return merged(base, value)
-    table, (first, *rest) = as_table(base, key), path
-    if list(path) == ["type"]:
-        return table | {"type": value, FORMER: table}
-    return table | {first: assigned(table.get(first), rest, value, f"{key}.{first}".lstrip("."))}
+def _toml(value: Any) -> str:
+    if isinstance(value, dict):
+        given = (f"{_toml(key)} = {_toml(each)}" for key, each in value.items() if each is not None)
+        return f"{{{', '.join(given)}}}"
+    if isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1:
+        return f"[{', '.join(map(_toml, plain(list(value))))}]"
+    if isinstance(value, Component):
+        return _toml(plain(value))
+    if isinstance(value, int | float | datetime.date):
+        return str(value).lower()
+    name = getattr(value, "type_name", f"<{type(value).__name__}>")
+    return json.dumps(value if isinstance(value, str) else str(name), ensure_ascii=False)

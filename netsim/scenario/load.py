@@ -1,24 +1,26 @@
 """Checking a whole scenario, so that all its errors come at once, before any trial."""
 
+import itertools
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from netsim.components.catalogue import catalogue_of
+from netsim.components.conversion import converted
+from netsim.components.making import Maker
+from netsim.components.tables import Table, Typed, assigned, nested, plain
 from netsim.errors import InputError, suggest
-from netsim.fingerprints.content import file_digest
-from netsim.interfaces import Component, Metric
+from netsim.files import path_from
+from netsim.interfaces import Metric
 from netsim.memory import require_memory
-from netsim.parameters import values_of
-from netsim.registry.catalogue import catalogue_of
-from netsim.scenario.components import Findings
-from netsim.scenario.document import Document, Table, Typed, assigned, nested, plain, read_document
-from netsim.scenario.fields import converted
-from netsim.scenario.model import RESERVED_NAMES, Point, Scenario
+from netsim.parameters import own_values
+from netsim.results.outline import RESERVED_NAMES
+from netsim.scenario.document import Document, Given, read_document, with_overrides
+from netsim.scenario.model import Scenario
 from netsim.scenario.points import point_of
 from netsim.scenario.sweep import POINT_KEYS, Grid, grid_of
-
-Source = str | os.PathLike[str] | Mapping[str, Any]
+from netsim.trial.trial import Point, files_of
 
 # The keys that hold for the whole study: their types and defaults.
 _STUDY_KEYS: dict[str, tuple[Any, Any]] = {
@@ -36,16 +38,22 @@ _MOST_ERRORS = 20
 
 
 def load_scenario(
-    source: Source, overrides: Mapping[str, Any] | None = None, runs: int | None = None
+    source: Given,
+    overrides: Mapping[str, Any] | None = None,
+    runs: int | None = None,
+    *,
+    needs_learners: bool = True,
 ) -> Scenario:
     """Read and check a scenario. ``overrides`` are values by dotted key, as ``--set`` gives."""
     document = read_document(source)
     overrides = {**(overrides or {}), **({} if runs is None else {"runs": runs})}
     errors: list[str] = []
     try:
-        scenario = _checked(document, plain(overrides, Typed), errors)
+        scenario = _checked(document, plain(overrides, Typed), errors, needs_learners)
     except InputError as error:
         errors.append(str(error))
+    except RecursionError:
+        errors.append("its tables or formulas are nested too deeply")
     if errors:
         raise refusal(document.title, errors)
     return scenario
@@ -59,8 +67,12 @@ def refusal(title: str, errors: list[str]) -> InputError:
     return InputError("\n".join(lines))
 
 
-def _checked(document: Document, overrides: Table, errors: list[str]) -> Any:
-    tables = nested(document.tables)
+def _checked(document: Document, overrides: Table, errors: list[str], needs_learners: bool) -> Any:
+    text = with_overrides(document.text, _from_folder(overrides, document.folder))
+    tables = dict(document.tables)
+    stated = converted("set", tables.pop("set", []), list[dict[str, Any]], document.folder)
+    overrides = {key: value for each in (*stated, overrides) for key, value in each.items()}
+    tables = nested(tables)
     for key in list(overrides):
         if key.partition(".")[0] in _STUDY_KEYS:
             tables = assigned(tables, key.split("."), overrides.pop(key))
@@ -77,24 +89,27 @@ def _checked(document: Document, overrides: Table, errors: list[str]) -> Any:
         grid.size * (_BYTES_PER_POINT + _BYTES_PER_RESULT * learners * study["runs"]),
         f"the results of {grid.size * study['runs']:,} trials",
     )
-    findings = Findings(catalogue, document.folder, errors)
-    points = [point_of(settings, free, findings) for settings, free in grid]
+    maker = Maker(catalogue, document.folder, errors)
+    labels = itertools.product(*([(a.dimension, x) for x in a.labels.tolist()] for a in grid.axes))
+    points = [
+        point_of(settings, free, dict(where), maker, needs_learners)
+        for (settings, free), where in zip(grid, labels, strict=True)
+    ]
     if errors:
         return None
 
-    components = {id(each): each for point in points for _, each in point.slots()}.values()
-    errors += _grid_errors(grid, points, findings, study["plot"].get("metric"))
+    errors += _grid_errors(grid, points, maker, study["plot"].get("metric"))
     return Scenario(
         **{key: study[key] for key in ("name", "seed", "runs", "plot")},
-        keep_scores=study["keep_scores"] or "data" in points[0].stages,
+        keep_scores=study["keep_scores"] or points[0].source.is_measured,
         title=document.title,
-        text=document.text,
+        text=text,
         folder=document.folder,
         axes=grid.axes,
         points=points,
-        formulas=findings.formulas,
-        entries={type(each): findings.entries[type(each)] for each in components},
-        files={path: file_digest(path) for each in components for path in _files(each)},
+        formulas=maker.formulas,
+        entries={type(x): maker.entries[type(x)] for point in points for _, x in point.slots()},
+        files=files_of(points),
     )
 
 
@@ -124,29 +139,37 @@ def _study_settings(tables: Table, document: Document, errors: list[str]) -> Tab
 
 
 def _grid_errors(
-    grid: Grid, points: list[Point], findings: Findings, plotted: str | None
+    grid: Grid, points: list[Point], maker: Maker, plotted: str | None
 ) -> Iterator[str]:
     if len({tuple(learner.name for learner in point.learners) for point in points}) > 1:
         yield "every case must have the same learners; declare them all in [learners]"
-    metrics = [each for each in findings.entries if issubclass(each, Metric)]
+    metrics = [each for each in maker.entries if issubclass(each, Metric)]
     variables = {variable.name for metric in metrics for variable in metric.variables}
-    if plotted and variables and plotted not in (figures := [*sorted(variables), "seconds"]):
-        yield f"plot.metric: no metric reports {plotted!r}; {suggest(plotted, figures)}"
+    if (
+        plotted
+        and variables
+        and plotted not in (names := [*sorted(variables), "seconds", "learner_seconds"])
+    ):
+        yield f"plot.metric: no metric reports {plotted!r}; {suggest(plotted, names)}"
     for name in sorted(variables & RESERVED_NAMES):
         yield f"a metric reports {name}, a name that the dataset needs for itself"
     for axis in grid.axes:
         if axis.key != "case" and axis.dimension in variables | RESERVED_NAMES:
             yield f"sweep: the name {axis.dimension} is taken in the dataset; choose another"
     for name in grid.free:
-        if name not in findings.names_used:
-            keys = [f"{slot}.{key}" for slot, each in points[0].slots() for key in values_of(each)]
+        if name not in maker.names_used:
+            keys = [f"{slot}.{key}" for slot, each in points[0].slots() for key in own_values(each)]
             meant = [key for key in keys if key.endswith(f".{name}")]
             hint = f'; did you mean "{meant[0]}"?' if meant else ""
             yield f"sweep: {name} is not a parameter, and no formula uses it{hint}"
 
 
-def _files(component: Component) -> Iterator[Path]:
-    for value in values_of(component).values():
-        items = value.values() if isinstance(value, dict) else value
-        listed = items if isinstance(value, dict | list | tuple) else [value]
-        yield from (each for each in listed if isinstance(each, Path))
+def _from_folder(value: Any, folder: Path) -> Any:
+    """Overrides, with each file as the scenario would name it, and never by its absolute path."""
+    if isinstance(value, dict):
+        return {key: _from_folder(each, folder) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_from_folder(each, folder) for each in value]
+    if isinstance(value, str) and os.path.isfile(path := Path(value).expanduser()):  # noqa: PTH113
+        return path_from(folder, path.absolute()) or path.name
+    return value

@@ -10,10 +10,10 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from netsim.components.conversion import rounded_if_whole, shown
+from netsim.components.tables import Table, assigned, leaves, merged
 from netsim.errors import InputError, suggest
-from netsim.fingerprints.content import value_digest
-from netsim.scenario.document import Table, assigned, leaves, merged
-from netsim.scenario.fields import rounded_if_whole, shown
+from netsim.fingerprints.values import value_digest
 from netsim.scenario.model import STAGES, Axis
 
 POINT_KEYS = (*STAGES, "learners", "metrics")

@@ -13,12 +13,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from netsim.components.discovery import check_class
 from netsim.errors import InputError, NetsimWarning
 from netsim.interfaces import Component
-from netsim.registry.discovery import check_class
-from netsim.runner.boundary import checked_graph
 from netsim.testing.kinds import CALLS, Breach, require
 from netsim.testing.specimen import Specimen
+from netsim.trial.boundary import checked_graph
+from netsim.trial.conduct import GLOBAL_RANDOMNESS, global_random_state
 
 _SEEDS = (1, 2, 3)
 
@@ -35,6 +36,9 @@ def check_component(
     A class is tried with its defaults. The inputs come from a connected graph of 30 nodes,
     labelled from 0; a component that needs others may be given its own ``graph``, or its own
     ``series`` of ``time × nodes``.
+
+    >>> from netsim.testing import check_component
+    >>> check_component(netsim.component("policy", "metropolis"))
     """
     __tracebackhide__ = True
     cls = component if isinstance(component, type) else type(component)
@@ -103,13 +107,10 @@ def _no_global_randomness() -> Iterator[None]:
     # A fresh state shows up even a component that seeds the global one, and so ends as it began.
     np.random.seed()
     random.seed()
-    before = _snapshot((np.random.get_state(), random.getstate()))
+    before = global_random_state()
     try:
         yield
-        require(
-            before == _snapshot((np.random.get_state(), random.getstate())),
-            "it uses the global random state; draw from rng, and give networkx seed=rng",
-        )
+        require(before == global_random_state(), GLOBAL_RANDOMNESS)
     finally:
         np.random.set_state(saved[0])
         random.setstate(saved[1])

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from netsim.runner import boundary
 from netsim.testing.specimen import Specimen, Watched
+from netsim.trial import boundary
 from netsim.values.operator import Operator
 from netsim.values.signal import Probe
 
@@ -59,11 +59,13 @@ def _signal(process: Any, specimen: Specimen, rng: Generator) -> Any:
     if signal.why_no_series:
         return covariance
     series = signal.probe(nodes).series()
+    whole = signal.probe(np.arange(specimen.graph.n)).series()
+    samples = sum(map(len, signal.probe(nodes).recordings()))
     require(
-        np.array_equal(series, signal.probe(np.arange(specimen.graph.n)).series()[:, nodes]),
+        np.array_equal(series, whole[:, nodes], equal_nan=True),
         "its signal changes from one reading to the next, or with the nodes that are probed",
     )
-    require(len(series) == signal.samples, f"it has {len(series)} samples, not {signal.samples}")
+    require(samples == signal.samples, f"it has {samples} samples, not {signal.samples}")
     return covariance, series
 
 
@@ -71,6 +73,7 @@ def _observer(observer: Any, specimen: Specimen, rng: Generator) -> Any:
     observation = boundary.checked_observation(
         observer.observe(specimen.signal, specimen.graph, rng)
     )
+    boundary.probed_nodes(observation, specimen.signal, specimen.graph)
     return observation.labels, observation.covariance(0)
 
 
@@ -80,7 +83,7 @@ def _estimator(estimator: Any, specimen: Specimen, rng: Generator) -> Any:
     lag = max(observation.lags, default=-1)
     undeclared = {
         f"lag={lag}": lag > (-1 if needs.lag is None else needs.lag),
-        "series=True": observation.series_read and not needs.series,
+        "series=True": observation.series_read and not needs.of(observation).series,
         "inputs=True": observation.inputs_read and not needs.inputs,
     }
     for need, missing in undeclared.items():
@@ -89,7 +92,7 @@ def _estimator(estimator: Any, specimen: Specimen, rng: Generator) -> Any:
         require(promise in scores.gives, f"it declares that it gives {promise}, and gave none")
     require(_within(scores.errors, 0, np.inf), "it gave a negative standard error")
     require(_within(scores.p_values, 0, 1), "it gave a p-value outside 0 to 1")
-    return scores.values, scores.strength, scores.errors, scores.p_values
+    return scores.values, scores.strength, scores.errors, scores.p_values, scores.arrays
 
 
 def _clusterer(clusterer: Any, specimen: Specimen, rng: Generator) -> Any:
@@ -100,18 +103,18 @@ def _clusterer(clusterer: Any, specimen: Specimen, rng: Generator) -> Any:
 
 def _metric(metric: Any, specimen: Specimen, rng: Generator) -> Any:
     truth, scores = specimen.truth, specimen.scores
-    figures = boundary.checked_measures(metric.measure(truth, scores, specimen.decision), metric)
+    measures = boundary.checked_measures(metric.measure(truth, scores, specimen.decision), metric)
     for each in metric.variables:
         require(
-            not each.share or _within(figures[each.name], 0, 1),
-            f"it declares {each.name} a share, and gave {figures[each.name]:g}",
+            not each.share or _within(measures[each.name], 0, 1),
+            f"it declares {each.name} a share, and gave {measures[each.name]:g}",
         )
     target = metric.target(truth, scores)
     require(
         target is None or np.shape(target) == (len(scores),),
         "its target must have one entry for each score",
     )
-    return figures, target
+    return measures, target
 
 
 def _within(values: Any, lowest: float, highest: float) -> bool:

@@ -8,15 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from netsim.scores.edges import EdgeScores
+from netsim.scores.scores import KINDS, Decision, Scores
 from netsim.values.array_signal import ArraySignal
 from netsim.values.arrays import Indices
-from netsim.values.decision import Decision
 from netsim.values.graph import Graph
 from netsim.values.observation import Needs, Observation
-from netsim.values.operator import Operator
-from netsim.values.scores import EdgeScores, NodeScores, Scores
+from netsim.values.operator import Operator, Truth
 from netsim.values.signal import Probe
-from netsim.values.truth import Truth
 
 _NODES, _INPUTS, _SAMPLES = 30, 6, 600
 
@@ -47,8 +46,7 @@ class Specimen:
             signal = _signal(component, matrix, graph, rng)
         else:
             signal = ArraySignal(np.array(series), labels=graph.labels)
-        of_nodes = "nodes" in getattr(component, "requires", ())
-        scores = _scores(Operator(matrix), graph, nodes, of_nodes, rng)
+        scores = _scores(Operator(matrix), graph, nodes, getattr(component, "requires", ()), rng)
         return cls(graph, Operator(matrix), signal, nodes, scores)
 
     @cached_property
@@ -117,18 +115,17 @@ def _signal(component: Any, matrix: Any, graph: Graph, rng: np.random.Generator)
 
 
 def _scores(
-    operator: Operator, graph: Graph, nodes: Indices, of_nodes: bool, rng: np.random.Generator
+    operator: Operator, graph: Graph, nodes: Indices, requires: Any, rng: np.random.Generator
 ) -> Scores:
-    """The truth plus noise, with errors and p-values."""
+    """The truth plus noise, of the kind and with the arrays that a component requires."""
     from scipy.special import ndtr
 
+    kind = next((KINDS[each] for each in requires if each in KINDS), EdgeScores)
     truth, error = operator.block(nodes), 0.005
-    if of_nodes:
-        truth = truth.sum(axis=1)
+    if len(kind.dims) != 2:
+        truth = np.resize(truth.sum(axis=1), (len(nodes),) * len(kind.dims))
     values = truth + error * rng.standard_normal(truth.shape)
-    return (NodeScores if of_nodes else EdgeScores)(
-        values,
-        graph.labels[nodes],
-        errors=np.full(truth.shape, error),
-        p_values=2 * ndtr(-np.abs(values) / error),
-    )
+    p_values = 2 * ndtr(-np.abs(values) / error)
+    arrays: Any = {each: 1 - p_values for each in requires if each not in KINDS}
+    arrays |= {"errors": np.full(truth.shape, error), "p_values": p_values}
+    return kind(values, graph.labels[nodes], **arrays)

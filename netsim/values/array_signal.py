@@ -37,11 +37,13 @@ class ArraySignal(Signal):
         input_labels: ArrayLike | None = None,
         lengths: Sequence[int] | None = None,
         prepared: bool = False,
+        offsets: Floats | None = None,
     ) -> None:
-        self._values = np.asarray(values, float)
+        self._values = np.asarray(values, float).view()
+        self._values.flags.writeable = False  # Measured series serve every run.
         self._labels = _labels_of(self._values, labels)
         self.unlabelled = labels is None
-        self._prepared = prepared
+        self._prepared, self._offsets = prepared, offsets
         if lengths is not None and (min(lengths) < 1 or sum(lengths) != len(self._values)):
             raise InputError(f"the recordings' lengths must add up to {len(self._values):,} rows")
         self._lengths = (
@@ -67,6 +69,10 @@ class ArraySignal(Signal):
     @property
     def prepared(self) -> bool:
         return self._prepared
+
+    @property
+    def offsets(self) -> Floats | None:
+        return self._offsets
 
     @property
     def input_labels(self) -> Labels | None:

@@ -23,6 +23,10 @@ class Graph:
     """A graph without loops. ``adjacency[k, l]`` is the weight of the edge from ``l`` to ``k``.
 
     The adjacency is kept with sorted rows, and without a diagonal or stored zeros.
+
+    >>> chain = netsim.Graph.from_edges(3, [0, 1], [1, 2], directed=True, labels=["a", "b", "c"])
+    >>> chain.degree.tolist(), list(chain.to_networkx().edges)
+    ([0, 1, 1], [('a', 'b'), ('b', 'c')])
     """
 
     adjacency: sparse.csr_array = attrs.field(converter=as_csr)

@@ -1,6 +1,6 @@
 """All that an estimator may see, and what it asks to see."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 import attrs
@@ -93,6 +93,12 @@ class Observation:
         """Whether it is settled what to take out of the series, so that no estimator should."""
         return self._probe.signal.prepared
 
+    @property
+    def offsets(self) -> Floats | None:
+        """The means that were taken out of the recordings, ``recordings × nodes``, if any were."""
+        offsets = self._probe.signal.offsets
+        return None if offsets is None else offsets[:, self._probe.nodes]
+
     def covariance(self, lag: int = 0) -> Floats:
         """``E[y_t y_{t−lag}ᵀ]``, about the mean: entry ``[k, l]`` has ``l`` earlier."""
         if lag < 0:
@@ -154,6 +160,15 @@ class Observation:
     def input_covariance(self) -> Floats:
         """``E[z zᵀ]`` of the known inputs."""
         return self._input_moments.inputs
+
+    def read(self, needs: Iterable[Needs]) -> None:
+        """Compute what all these needs ask for, in one simulation."""
+        signal, wanted = self._probe.signal, [each.of(self) for each in needs]
+        if any(each.series for each in wanted) and not signal.why_no_series:
+            self.recordings()
+        lags = [each.lag for each in wanted if each.lag is not None]
+        if lags := [lag for lag in lags if not signal.why_no_lag(lag)]:
+            self.covariance(max(lags))
 
     def lacks(self, needs: Needs) -> str | None:
         """Why an estimator with these needs cannot run here, if it cannot."""

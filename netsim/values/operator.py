@@ -1,17 +1,19 @@
-"""The matrix that a policy makes of a graph."""
+"""The matrix that a policy makes of a graph, and the truth that the two are together."""
 
 from __future__ import annotations
 
 from functools import cached_property
 from typing import Any
 
+import attrs
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from netsim.memory import require_memory
 from netsim.values.adjacency import as_csr, is_symmetric
 from netsim.values.arrays import Floats, Indices
-from netsim.values.graph import dense_block
+from netsim.values.graph import Graph, dense_block
 from netsim.values.radius import spectral_radius
 
 
@@ -20,6 +22,10 @@ class Operator:
 
     ``matrix`` is a sparse or dense array, or a scipy ``LinearOperator``, which is applied without
     being formed. A policy that knows ``spectral_radius`` or ``symmetric`` saves their computation.
+
+    >>> operator = netsim.Operator(np.array([[0, 0.5], [0.5, 0]]))
+    >>> operator.spectral_radius, operator.symmetric
+    (0.5, True)
     """
 
     def __init__(
@@ -65,3 +71,23 @@ class Operator:
 
     def __repr__(self) -> str:
         return f"<Operator on {self.n} nodes>"
+
+
+@attrs.frozen(eq=False)
+class Truth:
+    """The whole graph, the operator (measured data has none) and the probed nodes' positions.
+
+    >>> chain = netsim.Graph.from_edges(3, [0, 1], [1, 2], directed=True)
+    >>> netsim.Truth(chain, None, np.array([1, 2])).joined()
+    array([[False, False],
+           [ True, False]])
+    """
+
+    graph: Graph
+    operator: Operator | None
+    nodes: Indices
+
+    def joined(self, *, symmetric: bool = False) -> NDArray[np.bool_]:
+        """Whether probed node ``l`` influences ``k``, at ``[k, l]``; or either does the other."""
+        joined: NDArray[Any] = dense_block(self.graph.adjacency, self.nodes, bool)
+        return joined | joined.T if symmetric and self.graph.directed else joined

@@ -76,6 +76,11 @@ class Signal(ABC):
         return False
 
     @property
+    def offsets(self) -> Floats | None:
+        """The means that were taken out of the recordings, ``recordings × nodes``, if any were."""
+        return None
+
+    @property
     def input_labels(self) -> Labels | None:
         """The labels of the inputs, if they are known."""
         return None

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 import netsim
-from netsim.runner.trial import stream
 from netsim.scenario.load import load_scenario
+from netsim.trial.trial import stream
 from tests.benchmarks.harness import Comparison
 from tests.studies import assert_same_numbers, small
 

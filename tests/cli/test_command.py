@@ -9,8 +9,8 @@ import pytest
 import xarray as xr
 
 import netsim
-from netsim.registry.catalogue import Catalogue
-from netsim.scenario.reference import snippet
+from netsim.components.catalogue import Catalogue
+from netsim.components.reference import snippet
 from tests.studies import COMMAND, ROOT, command, draw, flags, small, toy_study
 
 
@@ -90,13 +90,15 @@ def test_quick_commands_load_no_heavy_library(word, absent):
 def test_each_snippet_is_toml_with_the_components_own_defaults():
     import tomllib
 
+    from netsim.components.conversion import converted
     from netsim.parameters import parameters_of
-    from netsim.scenario.document import leaves
-    from netsim.scenario.fields import converted
 
     for entry in Catalogue().entries():
         table = tomllib.loads(snippet(entry).partition("\n")[2])
         assert table.pop("type") == entry.name
-        for key, value in leaves(table):
+        for key, value in table.items():
             parameter = parameters_of(entry.component)[key]
-            assert converted(key, value, parameter.type, ROOT) == parameter.default
+            if parameter.nests and value:
+                assert netsim.component(parameter.nests.kind, value) == parameter.default
+            else:
+                assert converted(key, value, parameter.type, ROOT) == parameter.default

@@ -75,7 +75,7 @@ def test_centrality_in_every_format():
 
 def test_no_edges_is_an_answer():
     printed = infer("edges series.csv -o e.csv -o e.graphml -o e.png --columns", "007,[bold]")
-    assert printed == "0 directed edges among 2 series.\n"
+    assert printed.startswith("0 directed edges among 2 series.\n\nThese are the likeliest pairs")
     assert pd.read_csv("e.csv").empty
     assert list(nx.read_graphml("e.graphml")) == ["007", "[bold]"]
 

@@ -11,7 +11,7 @@ from scipy.signal import lfilter
 import netsim
 from netsim import InputError, infer_centrality, infer_edges
 from netsim.inference.api import TrialFailed
-from netsim.inference.ranking import ranked, ranked_influence
+from netsim.scores.answers import ranked, ranked_influence
 
 pytestmark = pytest.mark.filterwarnings("ignore::netsim.errors.NetsimWarning")
 
@@ -103,7 +103,8 @@ def test_inputs_are_traced_to_the_nodes_they_act_on():
     response = np.outer(centrality, rng.uniform(0.5, 1, 6))
     response[20 + np.arange(6), np.arange(6)] += 3
     inputs = rng.normal(size=(2000, 6))
-    result = infer_centrality(inputs @ response.T + rng.normal(0, 0.1, (2000, 30)), inputs=inputs)
+    series = inputs @ response.T + rng.normal(0, 0.1, (2000, 30))
+    result = infer_centrality(series, inputs=inputs, standardize=False)
     assert set(ranked(result).node[:10].astype(int)) == set(range(10))
     acts = ranked_influence(result)[:6]
     assert (acts.node.astype(int) - acts.input.astype(int) == 20).all()
@@ -155,20 +156,19 @@ def test_the_stock_study_says_how_little_it_shows(data):
 def test_random_walks_are_refused_unless_a_transform_is_named(infer):
     steps = np.random.default_rng(0).normal(size=(3000, 5))
     with pytest.raises(netsim.InputError, match=r"random walks.*--transform.*\[data\]"):
-        infer(steps.cumsum(axis=0))
+        infer(steps.cumsum(axis=0), prepare=False)
     with pytest.warns(netsim.NetsimWarning, match="may be random walks"):
         infer(steps.cumsum(axis=0), transform="none")
     with pytest.warns(netsim.NetsimWarning, match="may be random walks"):
-        infer(np.c_[steps, steps[::-1, 0].cumsum()])
+        infer(np.c_[steps, steps[::-1, 0].cumsum()], prepare=False)
 
 
 @pytest.mark.parametrize(
     ("infer", "options", "scale", "note"),
     [
         (netsim.infer_edges, {"estimator": "granger"}, 1, "not tested against chance"),
-        (netsim.infer_edges, {}, 1, "partial_correlation"),
         (netsim.infer_centrality, {}, 1, "within chance"),
-        (netsim.infer_centrality, {}, 100, "if units differ, standardize"),
+        (netsim.infer_centrality, {"standardize": False}, 100, "if units differ, standardize"),
     ],
 )
 def test_an_answer_on_noise_comes_with_its_doubt(infer, options, scale, note):

@@ -7,7 +7,7 @@ import pytest
 from matplotlib import pyplot
 
 import netsim
-from netsim.plots.style import save_figure
+from netsim.drawing import save_figure
 from tests.studies import command, small
 
 matplotlib.use("agg")

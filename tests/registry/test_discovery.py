@@ -3,7 +3,7 @@ import os
 import pytest
 
 import netsim
-from netsim.registry.catalogue import catalogue_of
+from netsim.components.catalogue import catalogue_of
 from tests.studies import ROOT, command, toy_study
 
 TOYS = (ROOT / "tests/toys.py").read_text()

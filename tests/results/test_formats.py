@@ -8,8 +8,9 @@ import pytest
 import xarray as xr
 
 import netsim
+from netsim.results.outline import Outline
 from netsim.results.storage import open_results
-from netsim.results.table import Table
+from netsim.results.store import Records, Store
 from tests.studies import command
 
 FORMAT_1 = Path(__file__).with_name("format-1.nc")
@@ -28,11 +29,12 @@ def test_format_1_holds_what_was_stored():
 
 
 def test_format_1_is_read_whole():
-    rebuilt = Table.from_dataset(open_results(FORMAT_1)).to_dataset()
-    xr.testing.assert_identical(rebuilt, xr.load_dataset(FORMAT_1))
+    dataset, store = open_results(FORMAT_1), Store()
+    store.add(Records.of_dataset(dataset, outline := Outline.of_dataset(dataset)))
+    rebuilt = store.dataset(outline).drop_vars("learner_seconds")
+    xr.testing.assert_equal(rebuilt, xr.load_dataset(FORMAT_1))
 
 
-@pytest.mark.filterwarnings("ignore:the code of .* has changed")
 def test_format_1_is_shown_plotted_and_replayed(tmp_path):
     path = shutil.copy(FORMAT_1, tmp_path)
     assert "größer" in command("show", path).stdout

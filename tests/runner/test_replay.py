@@ -50,7 +50,7 @@ def test_a_result_never_runs_a_plugin_file_and_refuses_changed_files(tmp_path):
     moved = shutil.move(folder, tmp_path / "moved")
     trial = netsim.replay(results, scenario=moved / "toy.toml", run=2)
     assert trial.measures["draw"]["gap"] == results.gap[0, 2]
-    for name in ("offset.txt", "toys.py"):
-        (moved / name).write_text((moved / name).read_text() + "\n")
-        with pytest.raises(netsim.InputError, match=f"{name} has changed"):
+    for name, what in (("offset.txt", "offset.txt"), ("toys.py", "the code of ring")):
+        (moved / name).write_text((moved / name).read_text().replace("cycle", "path") + "\n")
+        with pytest.raises(netsim.InputError, match=f"{what} has changed"):
             netsim.replay(results, scenario=moved / "toy.toml", run=2)

@@ -7,7 +7,7 @@ import pytest
 import xarray as xr
 
 import netsim
-from netsim.fingerprints.source import source_digest
+from netsim.fingerprints.code import code_of
 from netsim.results.output import claimed, current_results
 from tests.studies import assert_same_numbers, command, draw, logged, small, toy_study
 
@@ -78,6 +78,7 @@ def test_comments_and_order_cost_nothing(study, tmp_path):
         ({"policy.rho": 0.4}, None, "policy.rho was 0.5 and is now 0.4"),
         ({"policy": "metropolis"}, None, 'policy.type was "laplacian" and is now "metropolis".'),
         ({}, "toys.py", "the source code of ring (graph) has changed"),
+        ({"metrics": []}, None, "the metric edge_recovery is gone"),
         ({}, "offset.txt", "the contents of learners.draw.estimator.offset have changed"),
     ],
 )
@@ -85,7 +86,9 @@ def test_dropping_or_replacing_trials_is_refused(study, tmp_path, overrides, edi
     study()
     before = (tmp_path / "out/toy.nc").read_bytes()
     if edited:
-        (tmp_path / edited).write_text((tmp_path / edited).read_text() + "\n")
+        (tmp_path / edited).write_text(
+            (tmp_path / edited).read_text().replace("cycle", "path") + "\n"
+        )
     with pytest.raises(netsim.InputError) as refusal:
         study(overrides)
     assert cause in str(refusal.value)
@@ -172,7 +175,7 @@ def test_an_edit_anywhere_in_a_notebook_is_noticed(definitions, size):
         space = {"__name__": "__main__"}
         imports = "import attrs, numpy as np; from functools import *"
         exec(f"{imports}\n{definitions}\nclass Mine:\n def size(self): return {size}", space)
-        return source_digest(space["Mine"])
+        return code_of(space["Mine"])
 
     assert digest(definitions) == digest(definitions) != digest(definitions.replace("12", "13"))
 
@@ -197,10 +200,10 @@ def test_a_module_that_was_edited_but_not_reloaded_differs_from_both_versions(
     monkeypatch.syspath_prepend(tmp_path)
     (tmp_path / "my_models.py").write_text("class Mine:\n def size(self): return 5")
     module = importlib.import_module("my_models")
-    old = source_digest(module.Mine)
+    old = code_of(module.Mine)
     (tmp_path / "my_models.py").write_text("class Mine:\n def size(self): return 50")
-    between = source_digest(module.Mine)
-    assert len({old, between, source_digest(importlib.reload(module).Mine)}) == 3
+    between = code_of(module.Mine)
+    assert len({old, between, code_of(importlib.reload(module).Mine)}) == 3
 
 
 def test_a_study_that_only_fails_overwrites_nothing(study, tmp_path):

@@ -46,12 +46,12 @@ def test_the_file_opens_in_xarray_with_its_attributes(tmp_path):
     results = netsim.run(path, overrides={"seed": seed}, output=tmp_path / "out.nc", workers=1)
     stored = xr.load_dataset(tmp_path / "out.nc")
     xr.testing.assert_equal(stored, results)
-    assert stored.attrs["format_version"] == 1
-    assert stored.attrs["scenario"] == path.read_text()
+    assert stored.attrs["format_version"] == 2
+    assert stored.attrs["scenario"].startswith(path.read_text())
     assert stored.attrs["seed"] == str(seed)
     assert list(json.loads(stored.attrs["plugin_files"])) == ["toys.py"]
     assert json.loads(stored.attrs["versions"])["numpy"] == np.__version__
-    assert stored.status.attrs["flag_meanings"] == "ok failed skipped pending"
+    assert stored.status.attrs["flag_meanings"] == "ok failed skipped pending declined"
     assert all("long_name" in stored[name].attrs for name in stored.data_vars)
 
 

@@ -4,9 +4,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from netsim.components.tables import read_assignment
 from netsim.parameters import values_of
-from netsim.results.layout import layout_of
-from netsim.scenario.document import read_assignment
+from netsim.scenario.coordinates import outline_of
 from netsim.scenario.load import load_scenario
 from netsim_plugins.graphs.bollobas_riordan import BollobasRiordan
 from tests.studies import draw, small, toy_study
@@ -74,7 +74,7 @@ def test_formulas_use_parameters_defaults_free_variables_and_each_other():
     expected = [c * math.log(n) / n for n in (20, 40) for c in (1, 2)]
     assert along(scenario, "graph", "p") == expected
     assert along(scenario, "signal", "samples") == [round(100 / p) for p in expected]
-    coords = layout_of(scenario).empty_dataset().coords
+    coords = outline_of(scenario).empty_dataset().coords
     assert coords["graph_p"].dims == ("graph_n", "c")
     assert coords["graph_p"].values.ravel().tolist() == expected
     assert coords["policy_rho"].item() == 0.375
@@ -82,7 +82,7 @@ def test_formulas_use_parameters_defaults_free_variables_and_each_other():
 
 def test_parameters_that_vary_by_case_are_coordinates():
     cases = {"er": {}, "br": {"graph": {"type": "bollobas_riordan", "n": 12}}}
-    coords = layout_of(load_scenario(small(cases=cases))).empty_dataset().coords
+    coords = outline_of(load_scenario(small(cases=cases))).empty_dataset().coords
     assert coords["graph_type"].values.tolist() == ["erdos_renyi", "bollobas_riordan"]
     np.testing.assert_equal(coords["graph_p"].values, [0.3, np.nan])
     assert "graph_n" not in coords

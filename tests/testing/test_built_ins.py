@@ -1,7 +1,7 @@
 import pytest
 
+from netsim.components.discovery import installed_plugins
 from netsim.parameters import parameters_of
-from netsim.registry.discovery import installed_plugins
 from netsim.testing import check_component
 
 [PLUGIN] = installed_plugins(built_in=True)

@@ -1,0 +1,1 @@
+"""Finding component classes, and making components of names and tables."""

@@ -1,0 +1,193 @@
+"""The syntax that a class's behaviour rests on, followed through its author's own files.
+
+Comments, docstrings, layout and whatever the class doesn't name are left out. So are libraries.
+"""
+
+import ast
+import site
+import sys
+import sysconfig
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import attrs
+
+from netsim.files import combined, file_digest
+
+PLUGIN_FILE = "netsim_plugin_file_"
+"""How the name of a plugin file's module starts."""
+OURS = ("netsim", "netsim_plugins")
+_EVERYTHING = "*"
+_DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+_IMPORTS = ast.Import | ast.ImportFrom
+
+
+def is_library(path: Path) -> bool:
+    """Whether a path is in the standard library or among the installed packages."""
+    return any(path.is_relative_to(folder) for folder in _library_folders())
+
+
+@cache
+def _library_folders() -> list[str]:
+    return [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
+
+
+@attrs.frozen(eq=False)
+class _Statement:
+    """A statement at the top of a file, or one name of an import."""
+
+    text: str
+    binds: set[str]
+    uses: set[tuple[str, str]]
+    """Each name that it mentions, with the attribute that it takes of it, or else ``*``."""
+    runs: set[str]
+    """The names that it may change, or call, as the file is loaded."""
+    imports: list[tuple[str, int, str, str]]
+    """For each import in it: the name bound, the relative level, the module, and what of it."""
+    is_data: bool
+
+
+class Reach:
+    """The ``texts`` of the statements that a name depends on, and the ``libraries`` they import."""
+
+    def __init__(self, path: Path, module: str, name: str = _EVERYTHING) -> None:
+        self._root = path.parents[module.count(".") + (path.stem == "__init__")]
+        self._package = module.partition(".")[0]
+        folders = (self._root, *map(Path, sys.path))
+        self._loose = [each.absolute() for each in folders if not is_library(each.absolute())]
+        self.texts: list[str] = []
+        self.libraries: set[str] = set()
+        self.names: dict[Path, set[tuple[str, str]]] = {}
+        self._taken: set[_Statement] = set()
+        self._follow(path, name, _EVERYTHING)
+
+    def _follow(self, path: Path, name: str, attribute: str) -> None:
+        if (name, attribute) in (names := self.names.setdefault(path, set())):
+            return
+        names.add((name, attribute))
+        statements = _statements(path, file_digest(path))
+        everything = name in (_EVERYTHING, "globals", "eval", "exec")
+        is_data = any(each.is_data and name in each.binds for each in statements)
+        for each in statements:
+            if everything or name in each.binds or (is_data and _changes(each, name, statements)):
+                self._take(path, each, _EVERYTHING if everything else attribute)
+            elif name in each.runs and each.is_data and not each.binds:  # As ``Model.size = 3``.
+                self._take(path, each, attribute)
+            elif _EVERYTHING in each.binds:
+                for _, level, module, _ in each.imports:
+                    self._enter(path, level, module, name, attribute)
+
+    def _take(self, path: Path, statement: _Statement, attribute: str) -> None:
+        for bound, level, module, member in statement.imports:
+            wanted = sorted(taken for name, taken in statement.uses if name == bound)
+            for each in wanted or [attribute]:
+                self._enter(path, level, module, *((member, each) if member else (each, "*")))
+        if statement not in self._taken:
+            self._taken.add(statement)
+            self.texts.append(statement.text)
+            for name, taken in sorted(statement.uses):
+                self._follow(path, name, taken)
+
+    def _enter(self, source: Path, level: int, module: str, name: str, attribute: str) -> None:
+        top = module.partition(".")[0]
+        if not level and (top in OURS or top in sys.stdlib_module_names):
+            return
+        inside = [source.parents[level - 1]] if level else [self._root] * (top == self._package)
+        if inner := _file(f"{module}.{name}".lstrip("."), inside or self._loose):
+            self._follow(inner, attribute, _EVERYTHING)
+        if file := _file(module, inside or self._loose):
+            # In ``import a.b``, what is taken of ``a`` says nothing of what is used of ``b``.
+            self._follow(file, _EVERYTHING if name in module.split(".") else name, attribute)
+        elif not (inner or level):
+            self.libraries.add(top)
+
+
+def _changes(statement: _Statement, name: str, statements: list[_Statement]) -> bool:
+    """Whether loading a statement may change a value, as a decorator that fills a table does."""
+    reached = list(statement.runs)
+    for each in reached:
+        for other in statements:
+            if each in other.binds and not other.is_data:
+                reached += {used for used, _ in other.uses}.difference(reached)
+    return name in reached
+
+
+def _file(module: str, folders: list[Path]) -> Path | None:
+    stems = (folder.joinpath(*module.split(".")) for folder in folders)
+    files = (x for stem in stems for x in (stem.with_suffix(".py"), stem / "__init__.py"))
+    return next(filter(Path.is_file, files), None)
+
+
+def own_files(path: Path, module: str = "plugin") -> set[Path]:
+    """A file, and all that it imports from its package or from files that are not installed."""
+    reach = Reach(path, module)
+    while unread := [file for file, names in reach.names.items() if ("*", "*") not in names]:
+        reach._follow(unread[0], _EVERYTHING, _EVERYTHING)
+    return set(reach.names)
+
+
+def files_digest(path: Path, module: str = "plugin") -> str:
+    """Of the bytes of ``own_files``, wherever they are."""
+    return combined(sorted(map(file_digest, own_files(path, module))))
+
+
+@cache
+def _statements(path: Path, version: str) -> list[_Statement]:
+    try:
+        tree = ast.parse(path.read_bytes())
+    except (SyntaxError, ValueError):
+        return []  # Running it says what is wrong.
+    for node in ast.walk(tree):
+        _strip_prose(node)
+    found = []
+    for node in tree.body:
+        if isinstance(node, _IMPORTS):
+            found += [_Statement(repr(x), {x[0]}, set(), set(), [x], False) for x in _imports(node)]
+        elif not (isinstance(node, ast.If) and "__main__" in ast.unparse(node.test)):
+            found.append(_statement(node))
+    return found
+
+
+def _strip_prose(node: ast.AST) -> None:
+    """Take out docstrings, and the descriptions of parameters."""
+    if isinstance(node, _DEFINITIONS | ast.Module):
+        node.body = [
+            each
+            for each in node.body
+            if not (isinstance(each, ast.Expr) and isinstance(each.value, ast.Constant))
+        ]
+    elif isinstance(node, ast.Call) and ast.unparse(node.func) in ("parameter", "netsim.parameter"):
+        del node.args[1:2]
+
+
+def _statement(node: ast.stmt) -> _Statement:
+    inside = list(ast.walk(node))
+    taken = {id(each.value): each.attr for each in inside if isinstance(each, ast.Attribute)}
+    names = [each for each in inside if isinstance(each, ast.Name)]
+    imports = [x for each in inside if isinstance(each, _IMPORTS) for x in _imports(each)]
+    runs: list[ast.AST] = [node]
+    if isinstance(node, _DEFINITIONS):
+        binds, runs = {node.name}, [*node.decorator_list]
+    else:
+        binds = {each.id for each in names if not isinstance(each.ctx, ast.Load)}
+        binds |= {each.name for each in inside if isinstance(each, _DEFINITIONS)}
+        binds |= {bound for bound, *_ in imports}
+        if isinstance(node, ast.Assign | ast.AnnAssign) and binds:
+            runs = [each.func for each in inside if isinstance(each, ast.Call)]
+    return _Statement(
+        ast.unparse(node),
+        binds,
+        {(each.id, taken.get(id(each), _EVERYTHING)) for each in names},
+        {each.id for part in runs for each in ast.walk(part) if isinstance(each, ast.Name)},
+        imports,
+        not isinstance(node, _DEFINITIONS),
+    )
+
+
+def _imports(node: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, int, str, str]]:
+    for alias in node.names:
+        if isinstance(node, ast.Import):
+            yield alias.asname or alias.name.partition(".")[0], 0, alias.name, ""
+        else:
+            yield alias.asname or alias.name, node.level, node.module or "", alias.name

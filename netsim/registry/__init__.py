@@ -1,1 +1,0 @@
-"""Finding components: the hook, discovery, and look-up by kind and name."""

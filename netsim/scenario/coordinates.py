@@ -1,0 +1,52 @@
+"""The coordinates that a scenario gives its dataset."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from netsim.parameters import own_values
+from netsim.results.outline import Outline, coordinate, dimension_name
+from netsim.scenario.model import Scenario
+from netsim.scenario.sweep import labels_of
+
+
+def outline_of(scenario: Scenario, output: Path | None = None) -> Outline:
+    study = {key: getattr(scenario, key) for key in ("name", "seed", "runs", "keep_scores")}
+    axes = {x.dimension: coordinate([x.dimension], x.labels, x.key) for x in scenario.axes}
+    folders = scenario.folder, output.parent if output else scenario.folder
+    outline = Outline.of_points(scenario.points, scenario.entries, study, axes, *folders)
+    for key, (over, values) in _varying_parameters(scenario).items():
+        outline.coords.setdefault(dimension_name(key), coordinate(over, values, key))
+    plot = {f"plot_{key}": value for key, value in scenario.plot.items()}
+    outline.attributes.update(scenario=scenario.text, **plot)
+    return outline
+
+
+def _varying_parameters(scenario: Scenario) -> dict[str, tuple[list[str], Any]]:
+    """Each parameter that a case or a formula sets, over the dimensions along which it varies."""
+    columns: dict[str, list[Any]] = {}
+    for index, point in enumerate(scenario.points):
+        for slot, component in point.slots():
+            if ".defaults." in slot:
+                continue
+            for name, value in {"type": component.type_name, **own_values(component)}.items():
+                if f"{slot}.{name}" not in columns:
+                    columns[f"{slot}.{name}"] = [None] * len(scenario.points)
+                columns[f"{slot}.{name}"][index] = value
+    shape = [len(axis.values) for axis in scenario.axes]
+    swept = [axis.key for axis in scenario.axes]
+    varying = {}
+    for key, column in columns.items():
+        same = all(each is column[0] for each in column) and key not in scenario.formulas
+        if same or any(
+            f"{other}.".startswith(f"{key}.") or f"{other}.type" == key for other in swept
+        ):
+            continue
+        values = labels_of(column).reshape(shape)
+        codes = np.unique(values, return_inverse=True)[1].reshape(shape)
+        along = [bool(np.diff(codes, axis=axis).any()) for axis in range(len(shape))]
+        if any(along) or key in scenario.formulas:
+            over = [axis.dimension for axis, kept in zip(scenario.axes, along, strict=True) if kept]
+            varying[key] = over, values[(*(slice(None) if kept else 0 for kept in along), ...)]
+    return varying

@@ -1,0 +1,1 @@
+"""One trial, step by step, and one learner's answer."""
