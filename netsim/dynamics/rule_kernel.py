@@ -7,7 +7,6 @@ helpers that it calls are compiled too, and ``math``'s slowest functions are rep
 
 import hashlib
 import inspect
-import marshal
 import math
 import pickle
 from collections.abc import Callable, Iterator
@@ -63,7 +62,10 @@ def compiled_rule(rule: Any) -> Any:
     # numba notices a change to a function's own file only. This name holds all that goes into it.
     name = f"rule_{hashlib.sha256(b''.join(parts)).hexdigest()[:24]}"
     if name not in _compiled:
-        copy, on_disk = build(), Path(function.__code__.co_filename).is_file()
+        # A function that was pickled for a worker keeps its file's name only among its globals.
+        copy, file = build(), str(function.__globals__.get("__file__"))
+        if on_disk := Path(file).is_file():
+            copy.__code__ = copy.__code__.replace(co_filename=file)
         copy.__qualname__ = name
         try:
             _compiled[name] = numba.cfunc(RULE, cache=on_disk, **OPTIONS)(copy)
@@ -74,9 +76,11 @@ def compiled_rule(rule: Any) -> Any:
 
 def _copier(function: Any, parts: list[bytes], callers: set[Any]) -> Callable[[], Any]:
     """What makes a copy of a function that names stand-ins. All that it names is added to parts."""
-    code, names = function.__code__, sorted(set(_names(function.__code__)))
-    # Version 2 of the format has no back references, which vary from one process to the next.
-    parts.append(marshal.dumps((code, repr(function.__defaults__)), 2))
+    code, names = function.__code__, []
+    for each in _with_inner(code):
+        names += each.co_names
+        constants = [value for value in each.co_consts if not inspect.iscode(value)]
+        parts += each.co_code, repr((each.co_names, constants, function.__defaults__)).encode()
 
     def among(space: dict[str, Any], within: set[Any]) -> Callable[[], dict[str, Any]]:
         found = {name: stand_in(space[name], within) for name in names if name in space}
@@ -111,10 +115,10 @@ def _copier(function: Any, parts: list[bytes], callers: set[Any]) -> Callable[[]
     )
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+def _with_inner(code: CodeType) -> Iterator[CodeType]:
+    yield code
     for inner in filter(inspect.iscode, code.co_consts):
-        yield from _names(inner)
+        yield from _with_inner(inner)
 
 
 def _is_users(module: str | None) -> bool:

@@ -111,9 +111,11 @@ class Own(netsim.DynamicalSystem):
         return netsim.Flow(drift=drift, coupling=operator.sparse, start=[1, 1], noise=0, fastest=99)
 """
 PROGRAM = """
-import pathlib, sys, numpy as np, netsim, own
+import pickle, sys, cloudpickle, numpy as np, netsim, own
+cloudpickle.register_pickle_by_value(own)  # As a plugin file travels to a worker.
+system = pickle.loads(cloudpickle.dumps(own.Own(samples=2, burn_in=0)))
 graph, rng = netsim.Graph.from_edges(2, [0], [1]), np.random.default_rng(0)
-signal = own.Own(samples=2, burn_in=0).simulate(netsim.Operator(graph.adjacency), graph, rng)
+signal = system.simulate(netsim.Operator(graph.adjacency), graph, rng)
 assert "numba" not in sys.modules
 print("rate", round(-np.log(signal.probe([0, 1]).series()[0, 0]), 3))
 """
