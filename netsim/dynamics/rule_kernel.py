@@ -76,9 +76,9 @@ def compiled_rule(rule: Any) -> Any:
 
 def _copier(function: Any, parts: list[bytes], callers: set[Any]) -> Callable[[], Any]:
     """What makes a copy of a function that names stand-ins. All that it names is added to parts."""
-    code, names = function.__code__, []
+    code = function.__code__
+    names = [name for each in _with_inner(code) for name in each.co_names]
     for each in _with_inner(code):
-        names += each.co_names
         constants = [value for value in each.co_consts if not inspect.iscode(value)]
         parts += each.co_code, repr((each.co_names, constants, function.__defaults__)).encode()
 

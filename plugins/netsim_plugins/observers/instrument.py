@@ -118,6 +118,11 @@ class Instrument(Observer):
                 f"every = {self.every:,} keeps under two of a recording's {len(values):,} samples; "
                 "lower it, or raise signal.samples"
             )
+        if self.smooth > len(values):
+            raise InputError(
+                f"smooth = {self.smooth:g} is wider than a recording of {len(values):,} samples; "
+                "lower it, or raise signal.samples"
+            )
         if self.smooth:
             response = sensing.fmri if self.response == "fmri" else sensing.calcium
             values = sensing.across_gaps(lambda x: sensing.smoothed(x, response, widths), values)

@@ -142,6 +142,7 @@ def test_an_instrument_wraps_another_and_its_gaps_do_not_spread():
     [
         ({"band": (0.3, 0.1)}, "band must be a lower and a higher"),
         ({"band": (1, 40)}, "divide hertz by the sampling rate"),
+        ({"smooth": 5001, "probe": Instrument(every=4)}, "wider than a recording of 5,000"),
         ({"every": ROWS}, "keeps under two of a recording's 20,000 samples"),
     ],
 )
