@@ -13,7 +13,9 @@ LEARNERS = {f"lag{lag}": {"estimator": {"type": "witness_estimator", "lag": lag}
 
 
 def version():
-    return 1
+    from netsim.results.identity import NUMERICS
+
+    return NUMERICS
 
 
 def cases():
