@@ -10,10 +10,12 @@ from netsim.measured.chance import explained
 from netsim.measured.columns import informative
 from netsim.measured.loading import Loaded, require_table
 from netsim.measured.random_walks import check_for_random_walks
+from netsim.preparation.panel import Mask
+from netsim.preparation.periods import Dates
 from netsim.preparation.prepare import prepared_recordings
 from netsim.readers.notes import counted, named, note
 from netsim.values.array_signal import ArraySignal
-from netsim.values.arrays import Indices
+from netsim.values.arrays import Floats, Indices
 
 
 def prepared_signal(
@@ -23,54 +25,66 @@ def prepared_signal(
     name, starts = loaded.name, loaded.starts
     series = _transformed(loaded.series, loaded.grid, transform or "none", name)
     inputs = _spread(loaded.series[[]] if loaded.inputs is None else loaded.inputs, loaded.grid)
-    lengths = np.diff(starts, append=len(series))
+    lengths, offsets = np.diff(starts, append=len(series)), None
     if transform in (None, "none"):
-        if not prepare or transform:
+        if len(starts) > 1:
+            note(
+                f"{name} stacks {len(starts):,} recordings: each is taken about its own mean, "
+                "and no lag is taken from one to the next"
+            )
+        if len(starts) > 1 and not prepare:
+            # Levels that differ between them would pass for a slow cause common to all series.
+            means = series.groupby(np.repeat(starts, lengths)).mean()
+            series, offsets = (
+                series - means.to_numpy().repeat(lengths, axis=0),
+                means.fillna(0).to_numpy(),
+            )
+        if transform or not prepare:
             check_for_random_walks(series, starts, refuse=transform is None)
     else:  # The first row of a recording has no change.
         series = informative(series.drop(index=starts), f"{name}, transformed")
         inputs, lengths = inputs.drop(index=starts), lengths[lengths > 1] - 1
         require_table(series, f"{name}, transformed,")
+    if loaded.inputs is not None:
+        inputs = _usable(inputs, series)
+    labels, n = series.columns.append(inputs.columns).to_numpy(object), series.shape[1]
+    values, rows = (
+        np.hstack([series, inputs]) if inputs.size else series.to_numpy(),
+        lengths.tolist(),
+    )
+    if prepare:
+        seams = lengths.cumsum()[:-1]
+        dates = _dates(loaded, series.index, seams)
+        values, rows, offsets = prepared_recordings(
+            np.split(values, seams), labels, n, dates, difference=transform is None
+        )
     recorded = {"missing_share": loaded.missing_share}
     known: dict[str, Any] = {}
     if loaded.inputs is not None:
-        inputs = _usable(inputs, series)
-    if prepare:
-        series, inputs, lengths = _prepared(loaded, series, inputs, lengths, transform is None)
-    if loaded.inputs is not None:
-        used = _with_inputs(series, inputs)
-        result = explained(series[used].to_numpy(), inputs[used].to_numpy())
+        used = _with_inputs(values[:, :n], values[:, n:])
+        result = explained(values[used, :n], values[used, n:])
         if result.doubt:
             note(result.verdict)
         recorded |= result._asdict()
-        known = {"inputs": inputs.to_numpy(), "input_labels": inputs.columns.to_numpy(object)}
+        known = {"inputs": values[:, n:], "input_labels": labels[n:]}
     signal = ArraySignal(
-        np.ascontiguousarray(series.to_numpy()),
-        labels=series.columns.to_numpy(object),
-        lengths=lengths.tolist(),
+        np.ascontiguousarray(values[:, :n]),
+        labels=labels[:n],
+        lengths=rows,
         prepared=True,
+        offsets=offsets,
         **known,
     )
     return signal, recorded
 
 
-def _prepared(
-    loaded: Loaded, series: pd.DataFrame, inputs: pd.DataFrame, lengths: Indices, difference: bool
-) -> tuple[pd.DataFrame, pd.DataFrame, Indices]:
-    """The step of ``netsim.prepare``, which here knows the dates of the rows."""
-    seams, n = lengths.cumsum()[:-1], series.shape[1]
-    times, dates = loaded.series.index.get_level_values(-1), None
-    if isinstance(times, pd.DatetimeIndex):
-        dates = np.split(pd.Series(times, loaded.grid).reindex(series.index).to_numpy(), seams)
-    both = np.hstack([series, inputs]) if inputs.size else series.to_numpy()
-    labels = series.columns.append(inputs.columns).to_numpy(object)
-    values, rows, _ = prepared_recordings(
-        np.split(both, seams), labels, n, dates, difference=difference
-    )
-    return (
-        pd.DataFrame(values[:, :n], columns=series.columns, copy=False),
-        pd.DataFrame(values[:, n:], columns=inputs.columns),
-        np.array(rows),
+def _dates(loaded: Loaded, places: pd.Index, seams: Indices) -> list[Dates] | None:
+    """The date at each of these places on the grid, recording by recording."""
+    times = loaded.series.index.get_level_values(-1)
+    if not isinstance(times, pd.DatetimeIndex):
+        return None
+    return np.split(
+        pd.Series(times.tz_localize(None), loaded.grid).reindex(places).to_numpy(), seams
     )
 
 
@@ -87,24 +101,15 @@ def _transformed(series: pd.DataFrame, grid: np.ndarray, transform: str, name: s
                 f"in {named(series.columns[unfit])}; exclude these, or use the transform 'diff'"
             )
         series = np.log(series)
-    if transform != "none":
-        return _spread(series, grid).diff()
-    if series.index.nlevels > 1:
-        # Levels that differ between recordings would pass for a slow cause common to all series.
-        recordings = series.groupby(level=0)
-        note(
-            f"{name} stacks {recordings.ngroups:,} recordings: each is taken about its own mean, "
-            "and no lag is taken from one to the next"
-        )
-        series = series - recordings.transform("mean")
-    return _spread(series, grid)
+    series = _spread(series, grid)
+    return series if transform == "none" else series.diff()
 
 
 def _usable(inputs: pd.DataFrame, series: pd.DataFrame) -> pd.DataFrame:
     """The inputs that vary over the rows of the series."""
     measured = series.notna().any(axis=1)
     inputs = inputs[informative(inputs[measured], "the inputs").columns]
-    used = _with_inputs(series, inputs)
+    used = _with_inputs(series.to_numpy(), inputs.to_numpy())
     if lacking := int((measured & ~used).sum()):
         short = inputs.columns[inputs[measured].isna().any()]
         note(
@@ -125,6 +130,6 @@ def _usable(inputs: pd.DataFrame, series: pd.DataFrame) -> pd.DataFrame:
     return inputs
 
 
-def _with_inputs(series: pd.DataFrame, inputs: pd.DataFrame) -> pd.Series:
+def _with_inputs(series: Floats, inputs: Floats) -> Mask:
     """The rows of the series that have all the inputs."""
-    return series.notna().any(axis=1) & inputs.notna().all(axis=1)
+    return ~(np.isnan(series).all(axis=1) | np.isnan(inputs).any(axis=1))

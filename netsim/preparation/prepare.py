@@ -42,11 +42,11 @@ def prepare(observation: Observation) -> Observation:
         return observation
     recordings, labels, n = observation.recordings(), observation.labels, len(observation.labels)
     if (input_labels := observation.input_labels) is not None:
-        inputs = np.concatenate(list(observation._probe.signal.input_blocks()))
-        inputs_of = np.split(inputs, np.cumsum([len(each) for each in recordings[:-1]], dtype=int))
+        seams = np.cumsum([len(each) for each in recordings])[:-1]
+        inputs_of = np.split(observation.inputs(), seams)
         recordings = [np.hstack(pair) for pair in zip(recordings, inputs_of, strict=True)]
         labels = np.concatenate([labels, input_labels], dtype=object)
-    values, lengths, _ = prepared_recordings(recordings, labels, n)
+    values, lengths, offsets = prepared_recordings(recordings, labels, n)
     return ArraySignal(
         values[:, :n],
         labels=observation.labels,
@@ -54,6 +54,7 @@ def prepare(observation: Observation) -> Observation:
         input_labels=input_labels,
         lengths=lengths,
         prepared=True,
+        offsets=offsets,
     ).probe(np.arange(n))
 
 

@@ -88,6 +88,10 @@ class Watched(Observation):
         return super().covariance(lag)
 
     @property
+    def is_held(self) -> bool:
+        return False  # As in a simulation, where what is read has to be declared.
+
+    @property
     def series_read(self) -> bool:
         return "_stacked" in vars(self)
 

@@ -94,6 +94,11 @@ class Observation:
         return self._probe.signal.prepared
 
     @property
+    def is_held(self) -> bool:
+        """Whether the series is in memory, so that an estimator may read it without declaring so."""
+        return isinstance(self._probe.signal, ArraySignal)
+
+    @property
     def offsets(self) -> Floats | None:
         """The means that were taken out of the recordings, ``recordings × nodes``, if any were."""
         offsets = self._probe.signal.offsets
@@ -118,6 +123,12 @@ class Observation:
         """The recordings as one array, with 30 rows of NaN between each and the next."""
         return self._series
 
+    def inputs(self) -> Floats:
+        """The known inputs, ``time × inputs``, of the recordings one after another."""
+        if self.input_labels is None:
+            raise InputError(NO_INPUTS)
+        return np.concatenate(list(self._probe.signal.input_blocks()))
+
     def transformed(
         self, function: Callable[[Floats], ArrayLike], *, prepared: bool | None = None
     ) -> "Observation":
@@ -126,7 +137,7 @@ class Observation:
         It takes and gives ``time × nodes``, and may change the number of rows. Known inputs are
         kept if it doesn't. ``prepared`` sets that property of the result.
         """
-        signal, n = self._probe.signal, len(self.labels)
+        n = len(self.labels)
         before = self.recordings()
         after = [np.asarray(function(each.copy()), float) for each in before]
         for each in after:
@@ -139,7 +150,7 @@ class Observation:
         lengths = [len(each) for each in after]
         inputs = None
         if self.input_labels is not None and lengths == [len(each) for each in before]:
-            inputs = np.concatenate(list(signal.input_blocks()))
+            inputs = self.inputs()
         return ArraySignal(
             np.concatenate(after) if len(after) > 1 else after[0],
             labels=self.labels,

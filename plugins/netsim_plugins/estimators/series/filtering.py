@@ -35,7 +35,7 @@ class Spectra(NamedTuple):
     @classmethod
     def of(cls, observation: Observation) -> Self | None:
         """``None`` if the recordings are too short to tell, or would have to be simulated anew."""
-        if not observation.prepared:
+        if not observation.is_held:
             return None
         recordings = observation.recordings()
         lengths = [len(each) for each in recordings]
