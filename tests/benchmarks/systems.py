@@ -168,7 +168,7 @@ def ising(system, matrix, rng, substeps):
         classes.append((np.flatnonzero(chosen), fastest_form(2 * matrix)[np.flatnonzero(chosen)]))
     spins = np.ones(len(colour))
     for noise in in_bulk(lambda shape: special.logit(rng.random(shape)), len(colour)):
-        for nodes, w in classes:
+        for nodes, w in classes if rng.random() < 0.5 else classes[::-1]:
             spins[nodes] = np.sign(w @ spins - noise[nodes])
         yield spins
 

@@ -14,7 +14,8 @@ from netsim_plugins.signals.systems import shared
 def sweep(
     t: float, spins: Floats, coupling: Coupling, constants: Floats, scratch: Floats, noise: Floats
 ) -> None:
-    order, field = constants[0], constants[1]
+    """The state's second row is there only so that the noise has one, to toss a coin with."""
+    order, field = constants[0] if noise[1, 0] > 0 else constants[1], constants[2]
     for place in range(len(order)):
         k = np.uint32(order[place])
         spins[0, k] = 1.0 if 2 * (field[k] + coupling.onto(k, spins)) > noise[0, k] else -1.0
@@ -35,9 +36,10 @@ def logistic(rng: Generator, dt: float) -> Callable[[int], Floats]:
 class Ising(DynamicalSystem):
     """Spins of +1 or −1 that tend to agree with their neighbours.
 
-    One sample is a sweep of the nodes, in a random order that is drawn once. Each in turn becomes
-    +1 with the probability ``σ(2 (h_k + Σ_l W_kl s_l))``. For symmetric ``W`` the samples follow
-    Boltzmann's law, ``P(s) ∝ exp(hᵀs + ½ sᵀWs)``. The diagonal of ``W`` is left out.
+    One sample is a sweep of the nodes, in which each in turn becomes +1 with the probability
+    ``σ(2 (h_k + Σ_l W_kl s_l))``. A sweep runs forwards or backwards at random, through an order
+    that is drawn once, so every edge acts within the sample half of the time. For symmetric ``W``
+    the samples follow Boltzmann's law, ``P(s) ∝ exp(hᵀs + ½ sᵀWs)``. ``W``'s diagonal is left out.
     """
 
     type_name = "ising"
@@ -51,12 +53,13 @@ class Ising(DynamicalSystem):
         n, matrix = operator.n, shared.scaled(operator, self.coupling)
         matrix.data[matrix.indices == np.arange(n).repeat(np.diff(matrix.indptr))] = 0
         fields = self.field + np.log(shared.factors(self.heterogeneity, n, rng))
+        order = rng.permutation(n)
         return Chain(
             update=sweep,
             kicks=logistic,
             coupling=matrix,
-            start=lambda rng: rng.choice([-1.0, 1.0], n),
-            constants=[rng.permutation(n), fields],
+            start=lambda rng: rng.choice([-1.0, 1.0], (2, n)),
+            constants=[order, order[::-1], fields],
             substeps=self.sweeps,
             settling=100 / self.sweeps,
             if_still=f"the spins are held too firmly; {shared.WEAKEN}, or bring signal.field to 0",

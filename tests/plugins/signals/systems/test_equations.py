@@ -234,6 +234,11 @@ def test_ising_follows_boltzmanns_law_on_four_nodes():
     assert_mean(visits(values > 0), weights / weights.sum())
 
 
+def test_a_spin_follows_its_parent_within_the_sweep_half_of_the_time():
+    parent, child = series(Ising(samples=LONG), ONE_EDGE).T
+    assert_mean(child[1:, None] * np.c_[parent[1:], parent[:-1]], np.tanh(0.5) / 2)
+
+
 def test_hawkes_has_its_mean_rates_and_its_memory():
     values = series(Hawkes(samples=LONG, self_excitation=0.2), np.abs(W))
     assert_mean(values, np.linalg.solve(0.8 * np.eye(4) - np.abs(W), np.full(4, 0.5)))

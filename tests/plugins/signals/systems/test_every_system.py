@@ -24,17 +24,14 @@ def sparse_matrix(seed, n=25):
 
 
 def auc(system, seed):
-    """Of correlation for spins, and otherwise of a regression on three lags."""
+    """Of a regression on three lags."""
     matrix = sparse_matrix(seed)
     values = stats.zscore(series(system, matrix, seed))
-    if isinstance(system, Ising):
-        scores = values.T @ values
-    else:
-        past = np.hstack([values[3 - lag : -lag] for lag in (1, 2, 3)])
-        inverse = np.linalg.inv(past.T @ past)
-        effects = (inverse @ past.T @ values[3:]).reshape(3, 25, 25)
-        spreads = np.linalg.inv(np.einsum("ikjk->kij", inverse.reshape(3, 25, 3, 25)))
-        scores = np.einsum("ilk,lij,jlk->kl", effects, spreads, effects)
+    past = np.hstack([values[3 - lag : -lag] for lag in (1, 2, 3)])
+    inverse = np.linalg.inv(past.T @ past)
+    effects = (inverse @ past.T @ values[3:]).reshape(3, 25, 25)
+    spreads = np.linalg.inv(np.einsum("ikjk->kij", inverse.reshape(3, 25, 3, 25)))
+    scores = np.einsum("ilk,lij,jlk->kl", effects, spreads, effects)
     joined, unjoined = scores[matrix != 0], scores[(matrix == 0) & ~np.eye(25, dtype=bool)]
     return stats.mannwhitneyu(joined, unjoined).statistic / (len(joined) * len(unjoined))
 
