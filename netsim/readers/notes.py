@@ -1,11 +1,53 @@
 """The wording that messages about files share."""
 
+import json
+import shlex
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import datetime
 from typing import Any
 
-from netsim.errors import NetsimWarning
+from netsim.errors import InputError, NetsimWarning
+
+# What is being read, and what its options begin with: "truth_" for a truth.
+_subject = ContextVar("subject", default=("the table", ""))
+
+
+@contextmanager
+def about(title: str, prefix: str = "") -> Iterator[None]:
+    """Begin each error and ``remark`` with this title, and each ``option`` with this prefix."""
+    token = _subject.set((title, prefix))
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{title}: {error}") from None
+    except MemoryError:
+        raise InputError(f"{title}: it is too large for this machine's memory") from None
+    finally:
+        _subject.reset(token)
+
+
+def remark(text: str) -> None:
+    """A note about what is being read."""
+    note(f"{_subject.get()[0]}: {text}")
+
+
+def option(key: str, value: Any = None) -> str:
+    """An option as a flag and as a keyword, since a message cannot know which its reader uses."""
+    key = _subject.get()[1] + key
+    written = "" if value is None else json.dumps(value, ensure_ascii=False)
+    return f"{flag(key, value)} ({key}={written})"
+
+
+def flag(key: str, value: Any = None) -> str:
+    """An option as it is typed on a command line."""
+    name = key.replace("_", "-")
+    if value is None or isinstance(value, bool):
+        return f"--no-{name}" if value is False else f"--{name}"
+    items = value if isinstance(value, list) else [value]
+    return " ".join(f"--{name} {shlex.quote(str(item))}" for item in items)
 
 
 def note(text: str) -> None:

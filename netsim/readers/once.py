@@ -7,7 +7,7 @@ from functools import lru_cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from netsim.readers.text import existing_file
+from netsim.readers.files import existing_file
 
 Reader = TypeVar("Reader", bound=Callable[..., Any])
 

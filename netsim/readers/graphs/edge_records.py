@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from netsim.errors import InputError
-from netsim.readers.notes import counted, note
+from netsim.readers.notes import counted, option, remark
 from netsim.values.adjacency import adjacency_of, is_symmetric
 from netsim.values.arrays import Floats, Indices, Labels
 from netsim.values.graph import Graph
@@ -26,8 +26,7 @@ class EdgeRecords:
     """Edges by node position, loops and repeats included. A weight that is no number is NaN.
 
     ``one_way`` is what the file says of direction, for all edges or for each; ``None`` if nothing.
-    ``unread`` names any columns that a graph has no place for. ``guess`` says what a doubtful line
-    was taken for.
+    ``unread`` names any columns that a graph has no place for.
     """
 
     labels: Labels
@@ -37,10 +36,17 @@ class EdgeRecords:
     one_way: bool | NDArray[np.bool_] | None = None
     attributes: Mapping[str, NDArray[Any]] = attrs.Factory(dict)
     unread: Sequence[str] = ()
-    guess: str | None = None
 
-    def simplified(self, name: str, *, weighted: bool, directed: bool) -> Graph:
-        """The graph without loops and repeats, with a warning of what file ``name`` lost."""
+    def among(self, labels: Labels, positions: Indices) -> "EdgeRecords":
+        """The same edges among other nodes, of which these nodes are those at ``positions``."""
+        sources, targets = positions[self.sources], positions[self.targets]
+        return attrs.evolve(self, labels=labels, sources=sources, targets=targets)
+
+    def reversed(self) -> "EdgeRecords":
+        return attrs.evolve(self, sources=self.targets, targets=self.sources)
+
+    def simplified(self, *, weighted: bool, directed: bool) -> Graph:
+        """The graph without loops and repeats, with a note of what was lost."""
         if weighted:
             self._require_weights()
         loops = self.sources == self.targets
@@ -75,11 +81,9 @@ class EdgeRecords:
             dropped.append("the direction (directed = true keeps it)")
         if lost := ", ".join(filter(None, [*dropped, *self.unread])):
             size = f"{graph.n:,} nodes and {_counted(graph.edge_count, 'edge')}"
-            note(f"{name}: read {size}; dropped {lost}")
-        if self.guess:
-            note(f"{name}: {self.guess}")
+            remark(f"read {size}; dropped {lost}")
         if directed and not keeps_direction:
-            note(f"{name} says that it is undirected, so each edge acts both ways")
+            remark("it says that it is undirected, so each edge acts both ways")
         return graph
 
     def _arcs(self, listed: NDArray[np.bool_], weighted: bool) -> sparse.csr_array:
@@ -94,7 +98,7 @@ class EdgeRecords:
 
     def _require_weights(self) -> None:
         if self.weights is None:
-            raise InputError("weighted is true, but it holds no weights")
+            raise InputError(f"weighted is true, but it holds no weights; see {option('weight')}")
         if (bad := np.flatnonzero(~np.isfinite(self.weights))).size:
             source, target = self.labels[[self.sources[bad[0]], self.targets[bad[0]]]]
             raise InputError(f"the edge from {source} to {target} has no finite number as weight")

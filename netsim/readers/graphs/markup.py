@@ -1,100 +1,113 @@
-"""GraphML, GEXF and GML, which networkx parses."""
+"""GraphML and GEXF.
 
-from __future__ import annotations
+networkx's readers lose nested nodes and a default that is ``for="all"``. They refuse Gephi's other
+namespaces, graph-tool's vectors, dates, and a direction that each edge states for itself. So the
+few elements that matter are read here, from the tree that the standard library parses.
+"""
 
-import io
-import math
-import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 import numpy as np
 
 from netsim.errors import InputError
-from netsim.readers.graphs.edge_records import EdgeRecords, distinct_labels
-from netsim.values.arrays import Floats, Labels
-from netsim.values.graph import Graph
+from netsim.readers.graphs.node_link import Attributes, NodeLink
 
-if TYPE_CHECKING:
-    import networkx as nx
+_TYPES: dict[str, Callable[[str], Any]] = {
+    **dict.fromkeys(("int", "integer", "long", "short", "byte"), int),
+    **dict.fromkeys(("float", "double"), float),
+    "boolean": lambda text: text.strip().lower() in ("true", "1"),
+}
 
-GML_START = re.compile(r'(?m)^[ \t]*(Creator ".*"\s*)?graph\s*\[')
 
-
-def read_xml(content: bytes) -> EdgeRecords:
-    """Read GraphML or GEXF, as the root element says."""
-    from xml.etree.ElementTree import fromstring, iterparse
-
-    import networkx as nx
-
-    def parse() -> nx.Graph:
-        _, root = next(iterparse(io.BytesIO(content), ["start"]))
+def read_xml(content: bytes | str) -> NodeLink:
+    """Read GraphML or GEXF, as the root element says, whatever its namespace."""
+    try:
+        root = ElementTree.fromstring(content)
         tag = root.tag.rpartition("}")[2]
-        if tag == "graphml":
-            # networkx would read the first graph alone.
-            several = len(re.findall(rb"<(?:\w+:)?graph[\s>]", content)) > 1
-            if several and (count := len(fromstring(content).findall("{*}graph"))) > 1:
-                raise InputError(f"it holds {count} graphs; keep one to a file")
-            return nx.read_graphml(io.BytesIO(content), force_multigraph=True)
-        if tag == "gexf":
-            return nx.read_gexf(io.BytesIO(content))
-        raise ValueError(f"its root element is <{tag}>")
-
-    return _records(_parsed(parse, "GraphML or GEXF"))
-
-
-def read_gml(text: str) -> EdgeRecords:
-    """Read GML, with or without labels and repeated edges."""
-    import networkx as nx
-
-    # networkx refuses repeated edges in a plain graph, and takes 1e-05 for 1 and a key named e.
-    text = GML_START.sub(r"\g<0> multigraph 1 ", text, count=1)
-    text = re.sub(r"(?i)\b((?:weight|value)\s+[+-]?\d+)(e[+-]?\d)", r"\1.0\2", text)
-    return _records(_parsed(lambda: nx.parse_gml(text, label=None), "GML"))
-
-
-def _parsed(parse: Callable[[], nx.Graph], form: str) -> nx.Graph:
-    try:
-        return parse()
-    except (MemoryError, InputError):
+        if tag not in ("graphml", "gexf"):
+            raise ValueError(f"its root element is <{tag}>")
+        space = root.tag.removesuffix(tag)
+        if len(graphs := root.findall(f"{space}graph")) != 1:
+            raise InputError(f"it holds {len(graphs)} graphs; keep one to a file")
+        return _graphml(root, space) if tag == "graphml" else _gexf(graphs[0], space)
+    except InputError:
         raise
-    except Exception as error:  # networkx meets a faulty file with errors of many types.
-        cause = f"{error} is missing or unknown" if isinstance(error, KeyError) else error
-        raise InputError(f"it cannot be read as {form}: {cause}") from None
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else error
+        raise InputError(f"it cannot be read as GraphML or GEXF: {cause}") from None
 
 
-def _records(graph: nx.Graph) -> EdgeRecords:
-    import networkx as nx
+class _Declared:
+    """The attributes that a file declares for its nodes, or for its edges."""
 
-    position = {node: index for index, node in enumerate(graph)}
-    edges = list(graph.edges(data=True))
-    sources = np.array([position[source] for source, _, _ in edges], int)
-    targets = np.array([position[target] for _, target, _ in edges], int)
-    weights = _weights([data for _, _, data in edges], graph.graph.get("edge_default", {}))
-    attributes = Graph.from_networkx(nx.create_empty_copy(graph)).attributes
-    return EdgeRecords(_labels(graph), sources, targets, weights, graph.is_directed(), attributes)
+    def __init__(self) -> None:
+        self.kinds: dict[str, tuple[str, Callable[[str], Any]]] = {}
+        self.defaults: Attributes = {}
 
+    def add(self, key: str, name: str, kind: str | None, default: str | None) -> None:
+        self.kinds[key] = name, _TYPES.get(kind or "", str)
+        if default is not None:
+            self.put(self.defaults, key, default)
 
-def _labels(graph: nx.Graph) -> Labels:
-    """The ids; or, where those are mere serial numbers, the nodes' names if no two are alike."""
-    choices = [[str(node) for node in graph]]
-    if all(re.fullmatch(r"n?\d+", each) for each in choices[0]):
-        for key in ("name", "label"):
-            choices.insert(0, [str(name) for _, name in graph.nodes(data=key, default="")])
-    usable = (labels for labels in map(distinct_labels, choices) if labels is not None)
-    return next(usable, np.array(choices[-1], object))
+    def put(self, attributes: Attributes, key: str, text: str) -> None:
+        name, typed = self.kinds.get(key, (key, str))
+        try:
+            attributes[name] = typed(text)
+        except ValueError:
+            attributes[name] = text
 
 
-def _weights(edges: list[dict[str, Any]], defaults: dict[str, Any]) -> Floats | None:
-    """The edges' ``weight``, or else their ``value``, as Newman's files call it."""
-    keys = {key.lower(): key for key in set(defaults).union(*edges)}
-    if (key := keys.get("weight") or keys.get("value")) is None:
-        return None
-    return np.array([_number(edge.get(key, defaults.get(key, 1))) for edge in edges])
+def _graphml(root: Element, space: str) -> NodeLink:
+    if root.find(f".//{space}hyperedge") is not None:
+        raise InputError("it has hyperedges, which join more than two nodes")
+    declared = {"node": _Declared(), "edge": _Declared()}
+    for key in root.findall(f"{space}key"):
+        name = key.get("attr.name") or key.attrib["id"]
+        for owner in declared.keys() if key.get("for", "all") == "all" else {key.get("for")} & {*declared}:
+            declared[owner].add(key.attrib["id"], name, key.get("attr.type"), key.findtext(f"{space}default"))
+
+    def attributes(element: Element, known: _Declared) -> Attributes:
+        found = dict(known.defaults)
+        for data in element.findall(f"{space}data"):
+            if not len(data):
+                known.put(found, data.attrib["key"], data.text or "")
+            elif (label := data.find(".//{*}NodeLabel")) is not None:  # yEd's drawing.
+                found["label"] = label.text or ""
+        return found
+
+    nodes = {x.attrib["id"]: attributes(x, declared["node"]) for x in root.iter(f"{space}node")}
+    edges, one_way = [], []
+    for graph in root.iter(f"{space}graph"):  # A node may hold a graph of its own.
+        usual = "true" if graph.get("edgedefault") == "directed" else "false"
+        for edge in graph.findall(f"{space}edge"):
+            edges.append((edge.attrib["source"], edge.attrib["target"], attributes(edge, declared["edge"])))
+            one_way.append(edge.get("directed", usual) in ("true", "1"))
+    return NodeLink(nodes, edges, np.array(one_way, bool))
 
 
-def _number(value: Any) -> float:
-    try:
-        return float(value)
-    except (TypeError, ValueError):
-        return math.nan
+def _gexf(graph: Element, space: str) -> NodeLink:
+    declared = {"node": _Declared(), "edge": _Declared()}
+    for group in graph.findall(f"{space}attributes"):
+        for each in group.findall(f"{space}attribute"):
+            key, default = each.attrib["id"], each.findtext(f"{space}default")
+            declared[group.attrib["class"]].add(key, each.get("title", key), each.get("type"), default)
+
+    def attributes(element: Element, known: _Declared, own: str) -> Attributes:
+        found, seen = dict(known.defaults), set()
+        for values in element.findall(f"{space}attvalues"):
+            for value in values:
+                key = value.get("for") or value.attrib["id"]
+                # A value that changes in time is no one number.
+                known.put(found, key, "varies" if key in seen else value.attrib["value"])
+                seen.add(key)
+        return found | {own: element.attrib[own]} if own in element.attrib else found
+
+    nodes = {x.attrib["id"]: attributes(x, declared["node"], "label") for x in graph.iter(f"{space}node")}
+    edges, one_way = [], []
+    for edge in graph.iter(f"{space}edge"):
+        edges.append((edge.attrib["source"], edge.attrib["target"], attributes(edge, declared["edge"], "weight")))
+        one_way.append(edge.get("type", graph.get("defaultedgetype")) == "directed")
+    return NodeLink(nodes, edges, np.array(one_way, bool))

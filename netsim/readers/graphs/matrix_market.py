@@ -8,10 +8,9 @@ from scipy import sparse
 
 from netsim.errors import InputError
 from netsim.memory import require_memory
+from netsim.readers.formats import MATRIX_MARKET_BANNER
 from netsim.readers.graphs.edge_records import EdgeRecords
 
-# Network Repository writes one % where the standard has two.
-BANNER = re.compile(r"\s*%+ *MatrixMarket\b(.*)(?:\s*%.*)*", re.IGNORECASE)
 _NUMERALS = b"0123456789+-.eE \t\n"
 
 
@@ -19,8 +18,8 @@ def read_matrix_market(text: str) -> EdgeRecords:
     """Read a square matrix, sparse or dense. Its nodes are labelled from 1."""
     from scipy.io import mminfo, mmread
 
-    head = BANNER.match(text)
-    assert head is not None
+    if not (head := MATRIX_MARKET_BANNER.match(text)):
+        raise InputError("a Matrix Market file must begin with %%MatrixMarket")
     words = head[1].lower().split()
     if len(words) != 4 or words[2] == "complex":
         raise InputError(

@@ -20,7 +20,7 @@ _AFTER_NETWORK = ("partition", "vector", "permutation", "cluster", "hierarchy")
 
 def read_pajek(text: str) -> EdgeRecords:
     """Read vertices, and any mix of edges, arcs, their lists and a matrix."""
-    n, names = 0, {}
+    n, first_mode, names = 0, 0, {}
     edges: list[tuple[int, int, float | None]] = []
     one_way: list[bool] = []
     for number, section, row, line in _lines(text):
@@ -29,13 +29,14 @@ def read_pajek(text: str) -> EdgeRecords:
             if row == 0:
                 if section == "vertices" and n:
                     raise InputError(f"line {number} starts a second network; keep one to a file")
-                n = int(cells[1]) if section == "vertices" else n
+                if section == "vertices":
+                    n, first_mode = int(cells[1]), int(cells[2]) if cells[2:] and cells[2].isdecimal() else 0
             elif section == "vertices" and (vertex := _VERTEX.match(line)):
                 names[int(cells[0])] = vertex[1] or vertex[2]
             else:
-                found = _edges(section, row, cells, n)
+                found = _edges(section, row, cells, range(first_mode + 1, n + 1))
                 edges += found
-                one_way += [not section.startswith("edges")] * len(found)
+                one_way += [not (section.startswith("edges") or (first_mode and section == "matrix"))] * len(found)
         except InputError:
             raise
         except (ValueError, IndexError):
@@ -74,9 +75,10 @@ def _lines(text: str) -> Iterator[tuple[int, str, int, str]]:
             yield number, section, row, line
 
 
-def _edges(section: str, row: int, cells: list[str], n: int) -> list[tuple[int, int, float | None]]:
+def _edges(section: str, row: int, cells: list[str], columns: range) -> list[tuple[int, int, float | None]]:
+    """A line's edges. In a two-mode network, a matrix has ``columns`` for the second mode alone."""
     if section == "matrix":
-        entries = zip(range(1, n + 1), map(float, cells), strict=True)
+        entries = zip(columns, map(float, cells), strict=True)
         return [(row, column, weight) for column, weight in entries if weight]
     if section.endswith("list"):
         return [(int(cells[0]), int(cell), None) for cell in cells[1:]]

@@ -1,138 +1,136 @@
-"""Telling the columns that say when a row was measured from those that say what was."""
-
-from collections.abc import Callable
+"""Making an index of the columns that the options ``time`` and ``recording`` name."""
 
 import numpy as np
 import pandas as pd
 
 from netsim.errors import InputError
-from netsim.readers.notes import named, note
-from netsim.readers.series.dates import clock_seconds, is_clock, is_date, is_duration, parse_dates
-from netsim.readers.series.index import (
-    CALENDAR,
-    DATES,
-    DAYS,
-    RECORDINGS,
-    TimeColumns,
-    by_recording,
-    time_name,
+from netsim.readers.layout import Layout
+from netsim.readers.notes import option
+from netsim.readers.numbers import column_numbers
+from netsim.readers.series.dates import (
+    MONTHS,
+    first_cells,
+    full_year,
+    is_clock,
+    is_duration,
+    parse_dates,
+    seconds_of,
 )
-from netsim.readers.series.numbers import column_numbers, is_missing
-from netsim.values.arrays import Floats
+from netsim.readers.series.names import calendar_parts, is_unnamed
+from netsim.values.arrays import Floats, Indices
+
+_IN_TURN = ("month", "day", "hour", "minute", "second")
+_SECONDS = {"dayofyear": 86400, "hour": 3600, "minute": 60, "second": 1}
 
 
-def split_times(raw: pd.DataFrame, decimal: str, name: str) -> tuple[pd.Index | None, list[int]]:
-    """The time of each row, if the table gives one; and the positions of the other columns."""
-    labels = list(raw.columns)
-    words = [time_name(label) for label in labels]
-    recordings = [k for k, word in enumerate(words) if word in RECORDINGS and _in_runs(raw, k)]
-    found = TimeColumns(labels)
-    for k, dtype in enumerate(raw.dtypes):
-        if k not in recordings and (words[k] is not None or dtype.kind not in "biuf"):
-            _consider(found, k, raw.iloc[:, k], decimal, name)
-    _add_calendar(found, raw, words)
-    if not found.positions:
-        _refuse_unread_dates(raw, words, name)
-    ramps = _ramps(raw, decimal, [*found.positions, *recordings])
-    for k in ramps:
-        which = "the first column" if labels[k] == "0" and not k else repr(labels[k])
-        note(f"{name}: {which} only counts the rows, so it is no series")
-    found.numbers |= ramps
-
-    times, used = found.index(), found.positions
-    if len(used) > (times is not None):
-        taken = named(labels[k] or f"column {k}" for k in used)
-        note(f"{name}: taken for times or row numbers, not series: {taken}")
-    others = [k for k in range(len(labels)) if k not in used and k not in recordings]
-    return by_recording(times, raw.iloc[:, recordings]), others
+def time_index(frame: pd.DataFrame, layout: Layout) -> pd.Index:
+    """The time of each row: a date, or a number. It is missing where the cells give none."""
+    first, *rest = map(str, layout.time or ())
+    date_format = layout.date_format or "year-first"
+    if date_format == "none":
+        times = _ranks(frame[[first, *rest]]) if rest else _numbers(frame[first], layout.decimal)
+    elif date_format == "%Y" and rest:
+        times = _from_calendar(frame, first, rest)
+    else:
+        times = parse_dates(frame[first], date_format, layout.decimal)
+        if rest and times.isna().all():  # The pattern spans the columns.
+            text = frame[[first, *rest]].astype("string")
+            times = parse_dates(text[first].str.cat(text[rest], sep=" "), date_format)
+        elif rest:
+            times += _time_of_day(frame, _parts(frame, rest, _IN_TURN[2:]))
+    if pd.isna(times).all():
+        raise unreadable(frame[first])
+    return pd.Index(times, name=None if is_unnamed(first) else first)
 
 
-def _consider(found: TimeColumns, k: int, column: pd.Series, decimal: str, name: str) -> None:
-    if column.dtype.kind == "m":
-        found.clocks[k] = column.dt.total_seconds().to_numpy(copy=True)
-    elif column.dtype.kind == "M" or _mostly(column, is_date):
-        found.dates[k] = parse_dates(column, name)
-    elif _mostly(column, is_clock):
-        found.clocks[k] = clock_seconds(column)
-    elif (word := time_name(str(column.name))) is not None:
-        values, text = column_numbers(column, decimal)
-        if _mostly(column, is_duration):
-            elapsed = pd.to_timedelta(column, errors="coerce")
-            found.clocks[k] = elapsed.dt.total_seconds().to_numpy(copy=True)
-        elif text.mean() < 0.5 and counts_time(values[~np.isnan(values)], word):
-            found.numbers[k] = values
+def unreadable(column: pd.Series) -> InputError:
+    return InputError(
+        f"{next(iter(first_cells(column)), '')!r}, in column {column.name!r}, cannot be read as a "
+        f"date; give its pattern, as in {option('date_format', '%d.%m.%Y')}, or take the rows as "
+        f"they come with {option('time', 'none')}"
+    )
 
 
-def _add_calendar(found: TimeColumns, raw: pd.DataFrame, words: list[str | None]) -> None:
-    """Rows in any order may have a month or a day beside a year, or an hour beside dates."""
-    if any(words[k] == "year" for k in found.numbers) or any(
-        dates.has_duplicates for dates in found.dates.values()
-    ):
-        for k, word in enumerate(words):
-            if word in CALENDAR and raw.dtypes.iloc[k].kind in "iu":
-                found.numbers[k] = raw.iloc[:, k].to_numpy(float)
+def is_time_of_day(column: pd.Series) -> bool:
+    """Whether most cells are times of day or durations."""
+    if column.dtype.kind != "O":
+        return column.dtype.kind == "m"
+    cells = first_cells(column)
+    return 2 * sum(is_clock(cell) or is_duration(cell) for cell in cells) > len(cells)
 
 
-def _mostly(column: pd.Series, test: Callable[[str], bool]) -> bool:
-    cells = [str(cell) for cell in column.iloc[:1000].dropna().iloc[:20]]
-    cells = [cell for cell in cells if not is_missing(cell)]
-    return 2 * sum(map(test, cells)) > len(cells)
+def calendar_numbers(column: pd.Series) -> Floats:
+    """A part of the calendar as numbers: ``March``, ``M03`` and ``Q3`` are 3."""
+    if column.dtype.kind in "biuf":
+        return column.to_numpy(float, na_value=np.nan)
+    text = column.astype("string").str.strip().str.lower()
+    numbers = pd.to_numeric(text.str.replace(r"^[mqw](?=\d)", "", regex=True), errors="coerce")
+    months = text.str[:3].map({name: number for number, name in enumerate(MONTHS, 1)})
+    return numbers.astype(float).fillna(months.astype(float)).to_numpy()
 
 
-def counts_time(values: Floats, word: str) -> bool:
-    """Whether numbers under such a name behave as times. ``day`` may count visitors, after all."""
-    if len(values) < 2 or not np.isfinite(values).all():
-        return False
-    steps, whole = np.diff(values), not (values % 1).any()
-    if whole and (word in DAYS or (word == "year" and 1700 <= values.min() <= values.max() < 2200)):
-        return True
-    # A part of the calendar stands still, takes its step or starts again; a count does not.
-    commonest = np.sort(np.unique(steps, return_counts=True)[1])[-3:]
-    if whole and word in CALENDAR and commonest.sum() > 0.9 * len(steps):
-        return True
-    if values.min() == values.max():
-        return False
-    restarts = (values[1:][steps < 0] == values[0]).all() and (steps > 0).mean() > 0.6
-    distinct = len(np.unique(values))
-    # Out of order, times still fall on a grid and fill most of it.
-    shuffled = whole and distinct == len(values) > np.ptp(values) / 2
-    return bool((steps >= 0).all() or (steps <= 0).all() or restarts or shuffled)
+def recording_numbers(frame: pd.DataFrame, layout: Layout, times: pd.Index | None) -> Indices:
+    """The recording of each row, numbered from 0 in the order in which they begin."""
+    marks = [label for label in layout.recording or () if label not in (layout.time or ())]
+    numbers = np.zeros(len(frame), int)
+    if marks:
+        numbers = group_numbers(frame[marks].ffill())  # A mark may stand on its first row only.
+    seams = np.diff(numbers) != 0
+    if times is not None and len(marks) < len(layout.recording or ()):
+        # The time marks them too, by going back to start again.
+        steps = np.sign(np.diff(pd.factorize(times, sort=True)[0]))
+        seams |= steps == (1 if steps.sum() < 0 else -1)
+    elif times is not None:
+        return numbers
+    return np.concatenate([[0], seams.cumsum()])
 
 
-def _in_runs(raw: pd.DataFrame, k: int) -> bool:
-    """Whether a column holds each value for a stretch of rows, unlike a count of rare events."""
-    codes = pd.factorize(raw.iloc[:, k].ffill())[0]
-    lengths = np.diff([0, *np.flatnonzero(np.diff(codes)) + 1, len(codes)])
-    each_once = len(lengths) == codes.max() + 1 and lengths.mean() >= 3
-    return bool(len(lengths) > 1 and (each_once or lengths.min() >= 5))
+def group_numbers(frame: pd.DataFrame) -> Indices:
+    """A number for each distinct row, in the order in which they first come."""
+    return frame.groupby(list(frame), sort=False, dropna=False, observed=True).ngroup().to_numpy()
 
 
-def _ramps(raw: pd.DataFrame, decimal: str, used: list[int]) -> dict[int, Floats]:
-    """Those of the outer columns that move by the same step in nearly every row, and never back.
-
-    Rounding may vary the step, but not add up, as it does in a running total or a population.
-    """
-    free = [k for k in range(raw.shape[1]) if k not in used]
-    ramps = {}
-    for k in sorted({*free[:2], *free[-1:]}) if len(raw) >= 8 else ():
-        values, _ = column_numbers(raw.iloc[:, k], decimal)
-        steps = np.diff(values[np.isfinite(values)])
-        if len(steps) > 0.8 * len(values) and (usual := np.median(steps)):
-            steps /= usual
-            even = steps[np.abs(steps - 1) < 0.04]
-            regular = len(even) > 0.9 * len(steps) and (steps > 0).all()
-            if regular and np.ptp(np.cumsum(even - even.mean())) < 0.05:
-                ramps[k] = values
-    return ramps if len(ramps) < len(free) else {}
+def _numbers(column: pd.Series, decimal: str | None) -> np.ndarray:
+    if not is_time_of_day(column):
+        values = column_numbers(column, decimal)[0]
+        values = np.where(np.isinf(values), np.nan, values)
+        return values if (values % 1).any() else values.astype(int)
+    seconds = seconds_of(column)
+    known = ~np.isnan(seconds)
+    if any(map(is_clock, first_cells(column))) and (seconds[known] < 86400).all():
+        seconds[known] = np.unwrap(seconds[known], period=86400)  # Past midnight.
+    return seconds
 
 
-def _refuse_unread_dates(raw: pd.DataFrame, words: list[str | None], name: str) -> None:
-    """Without its dates, a table that is newest first would be read backwards."""
-    for k, word in enumerate(words):
-        if word in (*DATES, *CALENDAR) and raw.dtypes.iloc[k].kind not in "biuf":
-            column = raw.iloc[:, k].dropna()
-            if column_numbers(column, ".")[1].sum() > len(column) / 2 and column.is_unique:
-                raise InputError(
-                    f"{name}: {str(column.iloc[0])!r}, in column {column.name!r}, cannot be read "
-                    "as a date; write the dates year first, as 2024-01-31"
-                )
+def _ranks(frame: pd.DataFrame) -> np.ndarray:
+    """Count the times that several columns tell together, such as a year and a week."""
+    parts = {k: seconds_of(x) if is_time_of_day(x) else calendar_numbers(x) for k, x in frame.items()}
+    return pd.DataFrame(parts).groupby(list(parts)).ngroup().to_numpy()
+
+
+def _parts(frame: pd.DataFrame, labels: list[str], in_turn: tuple[str, ...]) -> dict[str, Floats]:
+    """The parts of a date by name. Columns whose names don't tell are taken ``in_turn``."""
+    clocks = [label for label in labels if is_time_of_day(frame[label])]
+    others = [label for label in labels if label not in clocks]
+    if len(named := calendar_parts(others)) < len(others):
+        named = dict(zip(in_turn, others, strict=False))
+    parts = {part: calendar_numbers(frame[label]) for part, label in named.items()}
+    return parts | {"second": seconds_of(frame[label]) for label in clocks}
+
+
+def _from_calendar(frame: pd.DataFrame, year: str, rest: list[str]) -> pd.DatetimeIndex:
+    parts = _parts(frame, rest, _IN_TURN)
+    if "day" in parts and "month" not in parts:
+        parts["dayofyear"] = parts.pop("day")
+    days = {
+        "year": np.vectorize(full_year)(calendar_numbers(frame[year])),
+        "month": parts.get("month", 3 * parts.get("quarter", 1) - 2),
+        "day": parts.get("day", 1),
+    }
+    dates = pd.DatetimeIndex(pd.to_datetime(pd.DataFrame(days), errors="coerce"))
+    return dates + _time_of_day(frame, parts) - pd.Timedelta(days=int("dayofyear" in parts))
+
+
+def _time_of_day(frame: pd.DataFrame, parts: dict[str, Floats]) -> pd.TimedeltaIndex:
+    spans = (length * parts[part] for part, length in _SECONDS.items() if part in parts)
+    return pd.to_timedelta(sum(spans, np.zeros(len(frame))), unit="s")

@@ -1,0 +1,1 @@
+"""Guessing the options of a graph that is given as a table."""

@@ -1,0 +1,1 @@
+"""Guessing the options of a table of series that the user left out."""

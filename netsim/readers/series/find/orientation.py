@@ -1,0 +1,114 @@
+"""Finding which way the time runs: down a table or across it, or along which axis of an array."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import Any
+
+from netsim.errors import InputError
+from netsim.readers.layout import Layout
+from netsim.readers.notes import option, remark
+from netsim.readers.series.cells import Cells
+from netsim.readers.series.dates import cell_kind, first_cells, is_date
+from netsim.readers.series.find.keys import fewest_telling
+from netsim.readers.series.names import meaning
+from netsim.readers.series.turning import heading_time
+
+_NOT_TIMES = (None, "serial", "recording")
+
+
+def find_orientation(cells: Cells, layout: Layout) -> Layout:
+    """Settle ``transpose``; and for a table to be turned, the columns that name its rows."""
+    if layout.transpose is None:
+        # To name a column of times, or of values, is to say that the time runs down.
+        down = layout.time or layout.value or layout.recording
+        layout = layout.filled(transpose=not down and _runs_across(cells, layout))
+    if layout.transpose and layout.name is None:
+        texts = _text_columns(cells) or list(cells.indexed)
+        return layout.filled(name=fewest_telling(cells.frame, [], texts))
+    return layout
+
+
+def _text_columns(cells: Cells) -> list[str]:
+    """The columns of words at the left, which may name the rows."""
+    beside = (x for x in cells.worded[:20] if not heading_time(x))
+    kinds = {x: [*map(cell_kind, first_cells(cells.frame[x]))] for x in beside}
+    return [x for x, each in kinds.items() if 2 * each.count("text") > len(each)]
+
+
+def _runs_across(cells: Cells, layout: Layout) -> bool:
+    rows, texts = len(cells.frame), _text_columns(cells)
+    headings = [x for x in cells.labels if x not in texts and x not in cells.indexed]
+    if _has_time_down(cells, texts):
+        return False
+    sample = headings[:: len(headings) // 200 + 1]
+    times = [] if cells.numbered else [x for x in map(heading_time, sample) if x]
+    corner = bool(texts) and meaning(texts[0]) in ("date", "time")
+    doubtful = False
+    if len(times) >= max(3, 0.7 * len(sample)):
+        dated = all(is_date(time.text) for time in times)
+        told = sum(time.telling for time in times) >= 0.7 * len(times)
+        if (dated and (texts or len(times) == len(sample))) or (texts and (told or corner)):
+            remark(
+                f"it has its {'dates' if dated else 'times'} across the top, so each row is taken "
+                f"for a series; {option('transpose', False)} takes each column"
+            )
+            return True
+        # Numbers that rise by more than one may be minutes, or the numbers of stations.
+        steps = {b.value - a.value for a, b in pairwise(times)} if texts and not dated else {1}
+        doubtful = min(steps) > 0 and steps != {1}
+    if layout.format is None:  # In memory, time × series is the rule.
+        doubtful |= rows < 10 and len(headings) > 5 * rows
+    elif cells.numbered or texts:  # Nothing in the file says that its columns are series.
+        doubtful |= len(headings) > 2 * rows
+    if doubtful and rows > 1:
+        raise InputError(
+            f"it has {rows:,} rows and {len(headings):,} columns, and no column of times; give "
+            f"{option('transpose', True)} if each row is a series, or "
+            f"{option('transpose', False)} if each column is"
+        )
+    return False
+
+
+def _has_time_down(cells: Cells, texts: list[str]) -> bool:
+    for label in cells.labels[:5]:
+        column = cells.frame[label]
+        kinds = [*map(cell_kind, first_cells(column))] if column.dtype.kind == "O" else []
+        if column.dtype.kind in "Mm" or 2 * kinds.count("date") > len(kinds):
+            return True
+        if label not in texts and meaning(label) in ("date", "time", "year") and column.nunique() > 1:
+            return True
+    return False
+
+
+def find_table_arrays(arrays: Mapping[str, Any]) -> list[str]:
+    """The arrays that could be the series. A square one beside them is likelier their network."""
+    tables = [key for key, x in arrays.items() if x.ndim in (2, 3) and sorted(x.shape)[-2] > 1]
+    oblong = [key for key in tables if arrays[key].shape[-1] != arrays[key].shape[-2]]
+    return oblong or tables or [key for key, each in arrays.items() if each.size > 1]
+
+
+def find_axes(shape: tuple[int, ...], layout: Layout) -> Layout:
+    """Settle ``recording`` and ``time`` as axes of an array of three dimensions."""
+    if layout.time is None and layout.recording is None and layout.transpose is None:
+        # MATLAB's users put the recordings last, and MNE-Python the time.
+        if shape[2] > 8 * shape[1] or (layout.format == "mat" and shape[1] < max(shape)):
+            raise InputError(
+                f"its shape is {' × '.join(map(str, shape))}, which may not be recordings × time × "
+                f"series; give {option('transpose', True)} if the time is last, or name the axes, "
+                f"as in {option('recording', 0)} and {option('time', 1)}"
+            )
+    given = {str(axis) for axis in (*(layout.time or ()), *(layout.recording or ()))}
+    free = [axis for axis in ((0, 2, 1) if layout.transpose else (0, 1, 2)) if str(axis) not in given]
+    if layout.recording is None:
+        layout = layout.filled(recording=free.pop(-1 if "0" in given else 0))
+    return layout.filled(time=free[-1] if layout.transpose and len(given) else free[0])
+
+
+def find_dimensions(dated: Mapping[str, bool], layout: Layout) -> Layout:
+    """Settle ``time`` and ``recording`` as dimensions; ``dated`` says which have dates."""
+    named = [dim for dim in dated if meaning(dim) == "recording" or dim.lower() == "epoch"]
+    layout = layout.filled(recording=named[:1] if len(dated) > 2 else ())
+    others = [dim for dim in dated if dim not in (layout.recording or ())]
+    in_turn = reversed(others) if layout.transpose else others
+    time = max(in_turn, key=lambda x: (dated[x], x != "index" and meaning(x) not in _NOT_TIMES), default=())
+    return layout.filled(time=time)

@@ -1,0 +1,104 @@
+"""The cells of a source that is not text: an array, a data frame, or a file of either."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from netsim.errors import InputError
+from netsim.readers.arrays import arrays_in, chosen
+from netsim.readers.files import File
+from netsim.readers.layout import Layout
+from netsim.readers.notes import option, when
+from netsim.readers.series.cells import Cells
+from netsim.readers.series.find.orientation import find_axes, find_table_arrays
+
+
+def frame_cells(frame: pd.DataFrame) -> Cells:
+    """A data frame with one row of labels, and any index among its columns."""
+    levels = [frame.columns.get_level_values(k) for k in range(frame.columns.nlevels)]
+    levels = [level for level in levels if level.nunique() > 1] or levels[-1:]
+    words = ([x.decode() if isinstance(x, bytes) else when(x) for x in each] for each in levels)
+    labels = [" ".join(each) for each in zip(*words, strict=True)]
+    index = frame.index
+    if index.name is None and index.equals(pd.RangeIndex(len(index))):
+        return Cells.labelled(frame, labels)
+    outer = index.to_frame(index=False, allow_duplicates=True)
+    for k, dtype in enumerate(outer.dtypes):
+        if isinstance(dtype, pd.PeriodDtype):
+            outer.isetitem(k, outer.iloc[:, k].dt.to_timestamp())
+    names = ["" if name is None or str(name) in labels else str(name) for name in index.names]
+    whole = pd.concat([outer, frame.reset_index(drop=True)], axis=1)
+    return Cells.labelled(whole, [*names, *labels], indexed=len(names))
+
+
+def array_cells(values: Any, layout: Layout) -> tuple[Cells, Layout]:
+    """An array of ``time × series``, or of ``recordings × time × series``."""
+    if np.ma.isMaskedArray(values):
+        values = np.ma.filled(values.astype(float), np.nan)
+    try:
+        array = np.asarray(values.toarray() if sparse.issparse(values) else values)
+    except ValueError:
+        raise InputError("it must have the same number of rows in every column") from None
+    if not array.ndim:
+        raise InputError(f"it must be a file, a table or an array, got {type(values).__name__}")
+    if array.ndim > 3:
+        raise InputError(
+            f"it must be time × series, or recordings × time × series; got the shape {array.shape}"
+        )
+    if array.ndim < 3:
+        return frame_cells(pd.DataFrame(array, copy=False)), layout
+    layout = find_axes(array.shape, layout)
+    axes = [_axis(key, layout) for key in ("recording", "time")]
+    if axes[0] == axes[1]:
+        raise InputError(f"{option('recording')} and {option('time')} name the same axis")
+    array = np.moveaxis(array, axes, (0, 1))
+    cells = _stacked(array.reshape(-1, array.shape[2]), *array.shape[:2])
+    return attrs.evolve(cells, arranged=True), layout
+
+
+def _stacked(values: np.ndarray, recordings: int, rows: int) -> Cells:
+    index = pd.MultiIndex.from_product([range(recordings), range(rows)], names=["recording", "time"])
+    return frame_cells(pd.DataFrame(values, index, copy=False))
+
+
+def _axis(key: str, layout: Layout) -> int:
+    if (given := [str(each) for each in getattr(layout, key)]) not in (["0"], ["1"], ["2"]):
+        raise InputError(f"for an array of three dimensions, {option(key)} is an axis: 0, 1 or 2")
+    return int(given[0])
+
+
+def array_file_cells(file: File, layout: Layout) -> tuple[Cells, Layout]:
+    """An array in a ``.npy``, ``.npz`` or ``.mat`` file."""
+    arrays = arrays_in(file, str(layout.format))
+    variable = chosen(arrays, find_table_arrays(arrays), file.inner_variable(layout.variable))
+    values, layout = arrays[variable], layout.filled(variable=variable or None)
+    # Smith's fMRI simulations stack their subjects, and say so in these two numbers.
+    shape = [int(arrays[key].flat[0]) for key in ("Nsubjects", "Ntimepoints") if key in arrays]
+    if len(shape) == values.ndim == 2 and shape[0] * shape[1] == len(values):
+        return _stacked(values, *shape), layout
+    return array_cells(values, layout)
+
+
+def frame_file_cells(file: File, layout: Layout) -> Cells:
+    """A Parquet or Stata file."""
+    with file.open() as stream:
+        try:
+            frame = pd.read_stata(stream) if layout.format == "stata" else pd.read_parquet(stream)
+        except ImportError:
+            raise InputError("Parquet needs pyarrow: pip install 'netsim[parquet]'") from None
+        except MemoryError:
+            raise
+        except Exception as error:  # Both meet a faulty file with errors of many types.
+            raise InputError(f"it cannot be read as {str(layout.format).title()}: {error}") from None
+    return frame_cells(frame)
+
+
+def mapping_cells(columns: Mapping[Any, Any]) -> Cells:
+    try:
+        return frame_cells(pd.DataFrame(dict(columns)))
+    except ValueError:
+        raise InputError("it must have the same number of rows in every column") from None

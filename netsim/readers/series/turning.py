@@ -1,0 +1,80 @@
+"""Turning a table that has a row for each series and the times across its top."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from netsim.readers.layout import Layout, columns_named
+from netsim.readers.notes import named, remark
+from netsim.readers.series.cells import Cells
+from netsim.readers.series.dates import is_clock, is_date
+from netsim.readers.series.names import is_unnamed
+
+# 1952, X1952, income_1952, "1952 [YR1952]"; and 30, t30, day_30, "30 min".
+_YEAR = re.compile(r"(?:[XYF]|YR|(?P<quantity>.*[^\W\d_])[_. ])?(?P<time>(?:1[7-9]|20)\d\d)(?: \[.*)?")
+_COUNT = re.compile(
+    r"(?P<before>t|tp|time|day|d(?=_)|week|month|hour|ZT|CT)?[_. =]?(?P<time>-?\d+(\.\d+)?)"
+    r" ?(?P<after>s|sec|min|h|hrs?|hours?|d|days?)?",
+    re.I,
+)
+
+
+class HeadingTime(NamedTuple):
+    """A heading's time, as text; the quantity, as in ``income_1952``; and whether it says that it
+    is a time, as a bare number doesn't."""
+
+    text: str
+    telling: bool
+    quantity: str = ""
+    unit: str = ""
+
+    @property
+    def value(self) -> float:
+        return float(self.text) if re.fullmatch(r"-?[\d.]+", self.text) else np.nan
+
+
+def heading_time(label: str) -> HeadingTime | None:
+    if is_clock(label) or (is_date(label) and not re.fullmatch(r"[A-Za-z]+\d\d?", label)):
+        return HeadingTime(label, True)  # But MARCH1 and SEPT2 are genes.
+    if found := _YEAR.fullmatch(label):
+        return HeadingTime(found["time"], True, found["quantity"] or "", "year")
+    if found := _COUNT.fullmatch(label):
+        telling = bool(found["before"] or found["after"])
+        return HeadingTime(found["time"], telling, unit=(found["after"] or "")[:1].lower())
+    return None
+
+
+def turned(cells: Cells, layout: Layout) -> Cells:
+    """The table with a column for each row. Where most headings are times, they are its index."""
+    naming = columns_named("name", layout.name, cells.labels)
+    names = joined_names(cells.frame[naming]) if naming else list(map(str, range(len(cells.frame))))
+    headings = [x for x in cells.labels if x not in naming and x not in cells.indexed]
+    times = {} if cells.numbered else {x: time for x in headings if (time := heading_time(x))}
+    if 2 * len(times) < len(headings):
+        return Cells.labelled(cells.frame[headings].T.reset_index(drop=True), names)
+    if others := [x for x in headings if x not in times and not is_unnamed(x)]:
+        remark(f"left out the columns that have no time for a heading: {named(others)}")
+    blocks = {}
+    for quantity in dict.fromkeys(time.quantity for time in times.values()):
+        own = {x: time.text for x, time in times.items() if time.quantity == quantity}
+        blocks[quantity] = cells.frame[list(own)].T.set_axis(list(own.values()))
+    frame = pd.concat(blocks.values(), axis=1)
+    if len(blocks) > 1:
+        names = [f"{quantity} {name}".strip() for quantity in blocks for name in names]
+    units = {time.unit for time in times.values()}
+    if len(units - {"year"}) > 1 or frame.index.has_duplicates:  # 30min and 1h are taken in turn.
+        return Cells.labelled(frame.reset_index(drop=True), names)
+    frame = frame.set_axis(range(1, len(names) + 1), axis=1).reset_index()
+    return Cells.labelled(frame, ["year" if units == {"year"} else "time", *names], indexed=1)
+
+
+def joined_names(frame: pd.DataFrame) -> list[str]:
+    """A name for each row, from those of its cells that are filled."""
+
+    def word(cell: object) -> str:
+        return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
+
+    rows = frame.astype(object).to_numpy().tolist()
+    return [" ".join(word(cell) for cell in row if not pd.isna(cell)) or "NA" for row in rows]
