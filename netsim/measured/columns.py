@@ -8,6 +8,7 @@ import pandas as pd
 
 from netsim.errors import InputError, suggest
 from netsim.readers.notes import counted, listed, named, note
+from netsim.readers.series.find.clocks import is_ramp
 
 
 def matching(key: str, patterns: Iterable[str | int], labels: Sequence[str]) -> list[str]:
@@ -25,15 +26,16 @@ def matching(key: str, patterns: Iterable[str | int], labels: Sequence[str]) -> 
 
 
 def informative(frame: pd.DataFrame, name: str) -> pd.DataFrame:
-    """The frame without its empty, constant and repeated columns, each of which is named."""
+    """The frame without its empty, constant, straight and repeated columns, which are named."""
     values = frame.to_numpy()
     low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
     empty = np.isnan(low)
     constant = high - low <= 1e-14 * np.abs(high)
-    for dropped, why in ((empty, "empty"), (constant, "constant")):
+    straight = _straight(values)
+    for dropped, why in ((empty, "empty"), (constant, "constant"), (straight, "a straight line")):
         if dropped.any():
             note(f"{name}: left out as {why}: {named(frame.columns[dropped])}")
-    kept = ~(empty | constant)
+    kept = ~(empty | constant | straight)
     if repeats := _repeats(values, np.flatnonzero(kept)):
         labels = frame.columns
         pairs = listed(
@@ -42,6 +44,14 @@ def informative(frame: pd.DataFrame, name: str) -> pd.DataFrame:
         note(f"{name}: left out as a repeat: {pairs}")
         kept[list(repeats)] = False
     return frame if kept.all() else frame.loc[:, kept]
+
+
+def _straight(values: np.ndarray) -> np.ndarray:
+    """Which columns only count the rows. A few rows clear nearly all the others."""
+    steps = np.sign(np.diff(values[:8], axis=0))
+    suspects = np.abs(steps.sum(axis=0)) == 7
+    suspects[suspects] = [is_ramp(values[:, column]) for column in np.flatnonzero(suspects)]
+    return suspects
 
 
 def _repeats(values: np.ndarray, columns: Iterable[int]) -> dict[int, int]:

@@ -2,19 +2,42 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 import attrs
 
+from netsim.errors import InputError
 from netsim.interfaces import Component
 from netsim.logbook import record
-from netsim.parameters import parameter
+from netsim.parameters import parameter, parameters_of
+from netsim.readers.layout import GRAPH_OPTIONS, SERIES_OPTIONS, Layout
 from netsim.readers.once import Once
 from netsim.values.graph import Graph
 from netsim.values.signal import Signal
 
+Data = TypeVar("Data", bound=type)
+
+# The plain options govern the series. Those of the other files carry a prefix.
+FILE_OPTIONS = {"": SERIES_OPTIONS, "inputs_": SERIES_OPTIONS, "truth_": GRAPH_OPTIONS}
+
+
+def _with_file_options(cls: Data) -> Data:
+    """Declare each option of a ``Layout`` as a parameter, once for each kind of file."""
+    declared = parameters_of(Layout)
+    for prefix, keys in FILE_OPTIONS.items():
+        for key in keys:
+            doc = (
+                f"As {key}, for the {prefix[:-1]}."
+                if prefix and key in SERIES_OPTIONS
+                else declared[key].doc
+            )
+            cls.__annotations__[prefix + key] = declared[key].type
+            setattr(cls, prefix + key, parameter(None, doc))
+    return cls
+
 
 @attrs.frozen(kw_only=True, eq=False)
+@_with_file_options
 class MeasuredData(Component):
     """Measured series, in place of a graph, a policy and a signal.
 
@@ -27,7 +50,9 @@ class MeasuredData(Component):
     kind = "data"
     type_name = "data"
 
-    series: Path | object = parameter(..., "File with a column for each node, a row for each time.")
+    series: Path | tuple[Path, ...] | object = parameter(
+        ..., "File with a column for each node and a row for each time; or several files."
+    )
     inputs: tuple[Path | object, ...] = parameter((), "Files of known inputs, matched by date.")
     truth: Path | object | None = parameter(
         None, "Edge list to score against: cause first, by label or by column number from 0."
@@ -42,7 +67,13 @@ class MeasuredData(Component):
     exclude: tuple[str | int, ...] = parameter((), "Leave out these columns, of series or inputs.")
     start: str | int | None = parameter(None, "First date, or row number, to use.")
     end: str | int | None = parameter(None, "Last date, or row number, to use.")
-    variable: str | None = parameter(None, "The array or sheet to read, if the file has several.")
+
+    def layout(self, prefix: str = "") -> Layout:
+        """The options of the series, or with the prefix ``inputs_`` or ``truth_``, of those."""
+        try:
+            return Layout(**{key: getattr(self, prefix + key) for key in FILE_OPTIONS[prefix]})
+        except InputError as error:  # It begins with the option's name.
+            raise InputError(f"{prefix}{error}") from None
 
     def load(self) -> tuple[Signal, Graph | None]:
         """The signal, and the true graph on its nodes if there is one.
@@ -63,7 +94,8 @@ class MeasuredData(Component):
         signal, recorded = prepared_signal(loaded, self.transform, self.prepare)
         if self.truth is None:
             return signal, None, recorded
-        return signal, true_graph(self.truth, loaded.columns, list(signal.labels)), recorded
+        truth = true_graph(self.truth, self.layout("truth_"), loaded.columns, list(signal.labels))
+        return signal, truth, recorded
 
     @cached_property
     def _once(self) -> Once:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -13,15 +12,13 @@ from netsim.errors import InputError
 from netsim.measured.calendar import grid_rows
 from netsim.measured.columns import informative, matching, note_missing
 from netsim.measured.inputs import matched
-from netsim.readers.notes import counted, note, when
-from netsim.readers.once import read_once
-from netsim.readers.series.read import Reading, read_columns
+from netsim.readers.notes import counted, note, option, when
+from netsim.readers.series.read import read_sources, title_of
+from netsim.readers.series.reading import Reading
 from netsim.values.arrays import Indices
 
 if TYPE_CHECKING:
     from netsim.measured.data import MeasuredData
-
-_read_file = read_once(read_columns)
 
 
 class Loaded(NamedTuple):
@@ -41,36 +38,28 @@ class Loaded(NamedTuple):
 
 def load(data: MeasuredData) -> Loaded:
     """Read, match and cut the data. What a reader should know is warned of."""
-    name = _name(data.series, "the series")
-    reading = _read(data.series, name, data.variable)
+    name = title_of(data.series)
+    reading = read_sources(data.series, data.layout(), shared=True)
     whole = reading.table
-    series, inputs = _chosen(data, reading, _inputs(data.inputs, whole.index))
+    series, inputs = _chosen(data, reading, _inputs(data, whole.index))
     rows = _window(whole.index, data.start, data.end, name)
     series, inputs = informative(series.iloc[rows], name), inputs.iloc[rows]
     require_table(series, name)
-    if series.shape[1] > len(series):
-        note(f"{name} has more series than rows; if its rows are the nodes, transpose it")
+    if series.shape[1] > len(series) and data.layout().transpose is None:
+        turn = option("transpose", True)
+        note(f"{name} has more series than rows; if its rows are the nodes, give {turn}")
     missing_share = note_missing(series, name)
     grid, starts = grid_rows(series.index, name)
     known = inputs if data.inputs else None
     return Loaded(name, series, known, grid, starts, list(whole.columns), missing_share)
 
 
-def _read(source: Any, name: str, variable: str | None = None) -> Reading:
-    read = _read_file if isinstance(source, str | Path) else read_columns
-    return read(source, variable, name)
-
-
-def _name(source: Any, otherwise: str) -> str:
-    return Path(source).name if isinstance(source, str | Path) else otherwise
-
-
-def _inputs(sources: tuple[Any, ...], index: pd.Index) -> Reading:
+def _inputs(data: MeasuredData, index: pd.Index) -> Reading:
     """All the inputs side by side, on the rows of the series."""
     columns, others, spoilt = {}, [], {}
-    for number, source in enumerate(sources, 1):
-        name = _name(source, f"input table {number}")
-        reading = _read(source, name)
+    for number, source in enumerate(data.inputs, 1):
+        name = title_of(source, f"input table {number}")
+        reading = read_sources(source, data.layout("inputs_"), name, "inputs_", shared=True)
         others += reading.others
         for label, values in matched(reading.table, index, name).items():
             distinct = f"{label} ({name})" if label in columns else label
@@ -84,13 +73,13 @@ def _chosen(
     data: MeasuredData, series: Reading, inputs: Reading
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Apply ``columns`` and ``exclude``. A table of which ``columns`` names nothing stays whole."""
-    labels = [*series.table.columns, *inputs.table.columns]
+    labels = [*series.table.columns.tolist(), *inputs.table.columns]
     wanted = matching("columns", data.columns, labels)
     unwanted = set(matching("exclude", data.exclude, [*labels, *series.others, *inputs.others]))
 
     def kept(reading: Reading, among: list[str]) -> pd.DataFrame:
         frame = reading.table
-        order = [label for label in among if label in frame.columns] or frame.columns
+        order = [label for label in among if label in frame.columns] or frame.columns.tolist()
         order = [label for label in order if label not in unwanted]
         reading.require_sound(order)
         return frame[order]
@@ -136,5 +125,6 @@ def require_table(series: pd.DataFrame, name: str) -> None:
     if rows < 3 or columns < 2:
         raise InputError(
             f"{name} gives {columns:,} usable series and {counted(rows, 'row')}; "
-            "a network needs at least 2 series and 3 rows, with one column for each series"
+            "a network needs at least 2 series and 3 rows, with one column for each series "
+            f"(if it is a long table, give {option('name')})"
         )

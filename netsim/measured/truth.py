@@ -1,25 +1,28 @@
 """Laying a known network over the columns of a series."""
 
-import csv
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+import attrs
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from netsim.errors import InputError, suggest
 from netsim.readers.graphs.edge_records import typed_labels
-from netsim.readers.graphs.read import read_graph, table_records
-from netsim.readers.notes import counted, note
-from netsim.readers.series.arrays import matlab_arrays
+from netsim.readers.graphs.objects import array_records, frame_records
+from netsim.readers.graphs.read import graph_of, read_graph_file
+from netsim.readers.layout import Layout
+from netsim.readers.notes import about, counted, note, option
+from netsim.values.arrays import Floats
 from netsim.values.graph import Graph
 
 
-def true_graph(source: Any, columns: Sequence[str], kept: Sequence[str]) -> Graph:
+def true_graph(source: Any, layout: Layout, columns: Sequence[str], kept: Sequence[str]) -> Graph:
     """The graph among the ``kept`` series. Its nodes are labels, or numbers, of ``columns``."""
     name = Path(source).name if isinstance(source, str | Path) else "the truth"
-    given = _graph(source, name)
+    given = _graph(source, layout, name)
     labels = _columns_named([str(label) for label in given.labels], columns, name)
     position = pd.Index(kept).get_indexer(labels)
     edges = given.adjacency.tocoo()
@@ -36,52 +39,45 @@ def true_graph(source: Any, columns: Sequence[str], kept: Sequence[str]) -> Grap
     )
 
 
-def _graph(source: Any, name: str) -> Graph:
-    if isinstance(source, Graph):
-        return source
+def _graph(source: Any, layout: Layout, name: str) -> Graph:
     if isinstance(source, str | Path):
-        if Path(source).suffix.lower() == ".mat":
-            return _matlab_network(Path(source))
-        return read_graph(source, directed=True)
-    if hasattr(source, "is_directed"):
-        return Graph.from_networkx(source)
-    if isinstance(source, np.ndarray) and source.ndim == 2:
-        source = pd.DataFrame(source)
-    if not isinstance(source, pd.DataFrame):
-        return _from_pairs(source, name)
-    rows, width = source.shape
-    unnamed = source.columns.equals(pd.RangeIndex(width))
-    if unnamed and width <= 3 and not (rows == width == 3 and source.isin((0, 1)).all(axis=None)):
-        return _from_pairs(source.itertuples(index=False), name)
-    if set(map(str, source.index)) != set(map(str, source.columns)):
-        source = source.reset_index(drop=True)
-    try:  # A table means what it would mean in a file.
-        records = table_records(source.to_csv(quoting=csv.QUOTE_NONNUMERIC), weighted=False)
-        return records.simplified(name, weighted=False, directed=True)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+        return read_graph_file(source, layout, False, True, "truth_")[0]
+    with about(name, "truth_"):
+        if isinstance(source, pd.DataFrame):
+            return graph_of(*frame_records(source, layout, False), weighted=False, directed=True)
+        if isinstance(source, np.ndarray) or sparse.issparse(source) or _is_matrix(source):
+            array = source if sparse.issparse(source) else np.asarray(source)
+            return graph_of(*array_records(array, layout, False), weighted=False, directed=True)
+        if not isinstance(source, Graph):
+            source = (
+                Graph.from_networkx(source)
+                if hasattr(source, "is_directed")
+                else _from_pairs(source)
+            )
+        return (
+            attrs.evolve(source, adjacency=source.adjacency.T, tidy=False)
+            if layout.transpose
+            else source
+        )
 
 
-def _from_pairs(pairs: Iterable[Any], name: str) -> Graph:
+def _is_matrix(rows: Any) -> bool:
+    """Whether nested lists are a square of numbers. Two rows of two are two pairs."""
+    if not isinstance(rows, list | tuple) or len(rows) < 3:
+        return False
+    square = all(isinstance(row, list | tuple) and len(row) == len(rows) for row in rows)
+    return square and np.asarray(rows).dtype.kind in "biuf"
+
+
+def _from_pairs(pairs: Iterable[Any]) -> Graph:
     try:
         rows = [() if isinstance(pair, str) else tuple(pair) for pair in pairs]
     except TypeError:
         rows = [()]
     if any(len(row) not in (2, 3) for row in rows):
-        raise InputError(f"{name} must be a file, a graph, or a list of (cause, effect) pairs")
+        raise InputError("it must be a file, a graph, or a list of (cause, effect) pairs")
     labels, ends = typed_labels([str(end) for row in rows for end in row[:2]])
     return Graph.from_edges(len(labels), ends[0::2], ends[1::2], directed=True, labels=labels)
-
-
-def _matlab_network(path: Path) -> Graph:
-    """The one square array of the file, whose rows are causes, as in Smith's fMRI simulations."""
-    arrays = matlab_arrays(path).values()
-    square = [each for each in arrays if each.shape[-1] == each.shape[-2] > 1]
-    if len(square) != 1:
-        raise InputError(f"{path.name} must hold one square matrix as truth, and has {len(square)}")
-    n = square[0].shape[-1]
-    causes, effects = np.nonzero(square[0].reshape(-1, n, n).any(axis=0))
-    return Graph.from_edges(n, causes, effects, directed=True)
 
 
 def _columns_named(nodes: list[str], columns: Sequence[str], name: str) -> list[str]:
@@ -106,3 +102,25 @@ def _columns_named(nodes: list[str], columns: Sequence[str], name: str) -> list[
     example = f"{numbers[0]} is {columns[numbers[0] - first]!r}"
     note(f"{name}: nodes are taken as column numbers, counted from {first}: {example}")
     return [columns[number - first] for number in numbers]
+
+
+def note_if_transposed(strength: Floats, truth: Graph) -> None:
+    """Say so if the scores, ``[target, source]``, fit the truth far better reversed."""
+    joined = truth.adjacency.toarray() != 0
+    one_way = joined & ~joined.T
+    strength = np.where(np.isnan(strength), -np.inf, strength)
+    if (strength.T[one_way] > strength[one_way]).sum() <= 0.75 * one_way.sum():
+        return
+    pairs = ~np.eye(truth.n, dtype=bool)
+    ranks = pd.Series(strength[pairs]).rank().to_numpy()
+    edges, others = int(joined.sum()), int((pairs & ~joined).sum())
+    as_given, turned = (
+        (ranks[each[pairs]].mean() - (edges + 1) / 2) / others for each in (joined, joined.T)
+    )
+    # Unrelated scores give an AUC of 1/2, with this standard error (Mann and Whitney's).
+    chance = np.sqrt((edges + others + 1) / (12 * edges * others))
+    if turned - as_given > 0.15 and turned - 0.5 > min(3 * chance, 0.45):
+        note(
+            f"the truth scores far better transposed (AUC {turned:.2f}, against {as_given:.2f}); "
+            f"if it is read the wrong way round, {option('truth_transpose')} reverses its edges"
+        )

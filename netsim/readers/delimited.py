@@ -6,7 +6,7 @@ import csv
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import IO, TYPE_CHECKING, Any
 
 from netsim.errors import InputError
@@ -18,20 +18,23 @@ if TYPE_CHECKING:
 SPACES = " "  # As a separator: any run of spaces and tabs.
 
 
-def find_separator(lines: Iterable[str]) -> str:
+def find_separator(lines: Sequence[str], more: Sequence[str] = ()) -> str:
     """The separator that cuts most lines into the same number of cells, and at least half of them.
 
-    A tie goes to the tab or semicolon, beside which a comma is a decimal mark.
+    ``more`` lines settle a tie. Failing that, it goes to the tab or semicolon, beside which a
+    comma is a decimal mark.
     """
-    sample = [line[:100_000] for line in lines if line.strip()]
+    counts = {separator: _lines_cut_alike(lines, separator) for separator in "\t;,|"}
+    best = [each for each, count in counts.items() if count == max(counts.values()) > 0]
+    if len(best) > 1:
+        return max(best, key=lambda separator: _lines_cut_alike(more, separator))
+    return best[0] if best else SPACES
 
-    def lines_cut_alike(separator: str) -> int:
-        lengths = (len(cells_of(line, separator)) for line in sample if separator in line)
-        widths = Counter(length for length in lengths if length > 1)
-        return max(widths.values()) if 2 * widths.total() >= len(sample) > 0 else 0
 
-    counts = {separator: lines_cut_alike(separator) for separator in "\t;,|"}
-    return max(counts, key=counts.__getitem__) if any(counts.values()) else SPACES
+def _lines_cut_alike(lines: Sequence[str], separator: str) -> int:
+    lengths = (len(cells_of(line[:100_000], separator)) for line in lines if separator in line)
+    widths = Counter(length for length in lengths if length > 1)
+    return max(widths.values()) if 2 * widths.total() >= len(lines) > 0 else 0
 
 
 def cells_of(line: str, separator: str) -> list[str]:

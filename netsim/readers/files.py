@@ -152,4 +152,6 @@ def _as_input_errors() -> Iterator[None]:
     try:
         yield
     except (OSError, EOFError, NotImplementedError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(f"it cannot be read: {getattr(error, 'strerror', None) or error}") from None
+        raise InputError(
+            f"it cannot be read: {getattr(error, 'strerror', None) or error}"
+        ) from None

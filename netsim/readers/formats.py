@@ -55,7 +55,7 @@ _BY_FIRST_BYTES = {
     "a gzip file whose name lacks .gz": rb"\x1f\x8b",
     "an archive other than .gz or .zip": rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|\x28\xb5\x2f\xfd|Rar!\x1a",
 }
-_BY_TEXT = {
+_BY_TEXT: dict[str, str | re.Pattern[str]] = {
     "mtx": MATRIX_MARKET_BANNER,
     "graphml": r"(?s)\A\s*(<[?!].*)?<(\w+:)?graphml\b",
     "gexf": r"(?s)\A\s*(<[?!].*)?<(\w+:)?gexf\b",

@@ -137,5 +137,7 @@ def columns_named(key: str, wanted: Iterable[Any] | None, labels: Sequence[str])
         elif "," in text:  # A list typed as one word; but a label may hold a comma.
             found += columns_named(key, map(str.strip, text.split(",")), labels)
         else:
-            raise InputError(f"{option(key)} names no column: {text!r}; {suggest(text, labels[:50])}")
+            raise InputError(
+                f"{option(key)} names no column: {text!r}; {suggest(text, labels[:50])}"
+            )
     return found

@@ -29,7 +29,11 @@ def with_listed_nodes(records: EdgeRecords, file: File, layout: Layout) -> EdgeR
         header = [name.strip("# \n") for name in text.readline().split(",")]
         rows = [row for row in csv.reader(text) if len(row) == len(header)]
     numbers = records.labels
-    if header[0] != "index" or numbers.dtype == object or not 0 <= numbers[0] <= numbers[-1] < len(rows):
+    if (
+        header[0] != "index"
+        or numbers.dtype == object
+        or not 0 <= numbers[0] <= numbers[-1] < len(rows)
+    ):
         return records
     named = ([row[header.index(key)] for row in rows] for key in ("label", "name") if key in header)
     usable = (labels for labels in map(distinct_labels, named) if labels is not None)

@@ -104,7 +104,8 @@ def edge_list(
         if (half := empty[:, 0] != empty[:, 1]).any():
             raise InputError(
                 f"{place(frame.index[half.argmax()])} must name two nodes, got only "
-                f"{''.join(cells[half.argmax()])[:60]!r}; see {option('separator')} and {option('skip')}"
+                f"{''.join(cells[half.argmax()])[:60]!r}; see {option('separator')} and "
+                f"{option('skip')}"
             )
         # Files that were joined end to end repeat their header.
         unwanted = empty[:, 0] | (bool(names) and (cells == [names[x] for x in ends]).all(axis=1))
@@ -116,7 +117,9 @@ def edge_list(
     if cells.dtype == object:
         labels, merged = typed_labels(labels.tolist())
         positions = merged[positions]
-    return EdgeList(frame, names, ends, EdgeRecords(labels, positions[0::2], positions[1::2]), place)
+    return EdgeList(
+        frame, names, ends, EdgeRecords(labels, positions[0::2], positions[1::2]), place
+    )
 
 
 def _plain_integers(text: GraphText, first: Line, layout: Layout, ends: tuple[int, int]) -> bool:
@@ -142,17 +145,21 @@ def _sized(records: EdgeRecords, size: Line) -> EdgeRecords:
     labels = records.labels
     n, lowest = int(size.cells[0]) if size.cells[0].isdecimal() else 0, 0
     if labels.dtype == object or not 0 <= (lowest := min(labels[0], 1)) <= labels[-1] < lowest + n:
-        raise InputError(f"line {size.number} is not the size of this graph; see {option('format')}")
+        raise InputError(
+            f"line {size.number} is not the size of this graph; see {option('format')}"
+        )
     require_memory(32 * n, f"{n:,} nodes")
     return records.among(np.arange(lowest, lowest + n), labels - lowest)
 
 
 def edge_records(edges: EdgeList, layout: Layout, weighted: bool) -> EdgeRecords:
-    """The edges with their weights, and the direction that a SNAP, KONECT or Gephi file declares."""
+    """The edges with their weights, and the direction that SNAP, KONECT or Gephi declares."""
     frame, names = edges.frame, edges.names
     weight = None if is_none(layout.weight) else position("weight", layout, names, frame.shape[1])
     unread = [
-        f"column {names[column]!r}" if names else f"column {column + 1}" + " (perhaps weights)" * (column == 2)
+        f"column {names[column]!r}"
+        if names
+        else f"column {column + 1}" + " (perhaps weights)" * (column == 2)
         for column in edges.further
         if column not in (weight, edges.column("type"))
         and (not names or names[column])
@@ -196,7 +203,8 @@ def _remaining(records: EdgeRecords, frame: pd.DataFrame) -> EdgeRecords:
     newest_first = np.argsort(times, kind="stable")[::-1]
     last = newest_first[np.unique(pairs[newest_first], axis=0, return_index=True)[1]]
     kept = last[column_numbers(frame[2], ".")[0][last] > 0]
-    remark(f"it lists additions and removals; left out {counted(len(last) - len(kept), 'edge')} that ended removed")
+    removed = counted(len(last) - len(kept), "edge")
+    remark(f"it lists additions and removals; left out {removed} that ended removed")
     sources, targets = records.sources[kept], records.targets[kept]
     return EdgeRecords(records.labels, sources, targets, None, records.one_way)
 

@@ -66,8 +66,10 @@ def _graphml(root: Element, space: str) -> NodeLink:
     declared = {"node": _Declared(), "edge": _Declared()}
     for key in root.findall(f"{space}key"):
         name = key.get("attr.name") or key.attrib["id"]
-        for owner in declared.keys() if key.get("for", "all") == "all" else {key.get("for")} & {*declared}:
-            declared[owner].add(key.attrib["id"], name, key.get("attr.type"), key.findtext(f"{space}default"))
+        for owner in (each for each in declared if key.get("for", "all") in (each, "all")):
+            declared[owner].add(
+                key.attrib["id"], name, key.get("attr.type"), key.findtext(f"{space}default")
+            )
 
     def attributes(element: Element, known: _Declared) -> Attributes:
         found = dict(known.defaults)
@@ -83,7 +85,9 @@ def _graphml(root: Element, space: str) -> NodeLink:
     for graph in root.iter(f"{space}graph"):  # A node may hold a graph of its own.
         usual = "true" if graph.get("edgedefault") == "directed" else "false"
         for edge in graph.findall(f"{space}edge"):
-            edges.append((edge.attrib["source"], edge.attrib["target"], attributes(edge, declared["edge"])))
+            edges.append(
+                (edge.attrib["source"], edge.attrib["target"], attributes(edge, declared["edge"]))
+            )
             one_way.append(edge.get("directed", usual) in ("true", "1"))
     return NodeLink(nodes, edges, np.array(one_way, bool))
 
@@ -93,7 +97,9 @@ def _gexf(graph: Element, space: str) -> NodeLink:
     for group in graph.findall(f"{space}attributes"):
         for each in group.findall(f"{space}attribute"):
             key, default = each.attrib["id"], each.findtext(f"{space}default")
-            declared[group.attrib["class"]].add(key, each.get("title", key), each.get("type"), default)
+            declared[group.attrib["class"]].add(
+                key, each.get("title", key), each.get("type"), default
+            )
 
     def attributes(element: Element, known: _Declared, own: str) -> Attributes:
         found, seen = dict(known.defaults), set()
@@ -105,9 +111,17 @@ def _gexf(graph: Element, space: str) -> NodeLink:
                 seen.add(key)
         return found | {own: element.attrib[own]} if own in element.attrib else found
 
-    nodes = {x.attrib["id"]: attributes(x, declared["node"], "label") for x in graph.iter(f"{space}node")}
+    nodes = {
+        x.attrib["id"]: attributes(x, declared["node"], "label") for x in graph.iter(f"{space}node")
+    }
     edges, one_way = [], []
     for edge in graph.iter(f"{space}edge"):
-        edges.append((edge.attrib["source"], edge.attrib["target"], attributes(edge, declared["edge"], "weight")))
+        edges.append(
+            (
+                edge.attrib["source"],
+                edge.attrib["target"],
+                attributes(edge, declared["edge"], "weight"),
+            )
+        )
         one_way.append(edge.get("type", graph.get("defaultedgetype")) == "directed")
     return NodeLink(nodes, edges, np.array(one_way, bool))

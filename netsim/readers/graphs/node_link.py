@@ -55,8 +55,8 @@ class NodeLink(NamedTuple):
         found = keys.get("weight") or keys.get("value")
         if weighted and not found and keys.keys() - {"id"}:
             raise InputError(
-                f"weighted is true, but it holds no weights; name one of {', '.join(keys.values())} "
-                f"with {option('weight')}"
+                f"weighted is true, but it holds no weights; name one of "
+                f"{', '.join(keys.values())} with {option('weight')}"
             )
         return found or "none"
 
@@ -70,7 +70,9 @@ def _labels(ids: list[str], nodes: list[Attributes]) -> Labels:
     """The ids; or, where those are mere serial numbers, the nodes' names if no two are alike."""
     choices = [ids]
     if all(re.fullmatch(r"n?\d+", each) for each in ids):
-        choices = [[str(each.get(key, "")) for each in nodes] for key in ("label", "name")] + choices
+        choices = [
+            [str(each.get(key, "")) for each in nodes] for key in ("label", "name")
+        ] + choices
     usable = (labels for labels in map(distinct_labels, choices) if labels is not None)
     return next(usable, np.array(ids, object))
 
@@ -88,7 +90,13 @@ def read_gml(text: str) -> NodeLink:
 
     def respelt(found: re.Match[str]) -> str:
         key, whole, special = found.groups()
-        return f"underscore{key}" if key else f"{whole}.0" if whole else (special or "").upper() or found[0]
+        return (
+            f"underscore{key}"
+            if key
+            else f"{whole}.0"
+            if whole
+            else (special or "").upper() or found[0]
+        )
 
     text = GML_START.sub(r"\g<0> multigraph 1 ", text, count=1)  # Or repeated edges are refused.
     try:
@@ -116,7 +124,7 @@ def read_json(text: str, layout: Layout) -> NodeLink:
         links = [_unwrapped(each) for each in lists["links" if "links" in lists else "edges"]]
         keys = list(links[0]) if links else ["source", "target"]
         found = [keys[end] for end in named_ends(keys) or ()] or ["source", "target"]
-        source, target = layout.source or found[0], layout.target or found[1]
+        source, target = str(layout.source or found[0]), str(layout.target or found[1])
         edges = [(_id(each.pop(source)), _id(each.pop(target)), each) for each in links]
         ids = [_id(node.pop("id", index)) for index, node in enumerate(nodes)]
     except (AttributeError, KeyError, TypeError):
@@ -124,7 +132,7 @@ def read_json(text: str, layout: Layout) -> NodeLink:
             "this JSON is not node-link JSON, which has the lists 'nodes' and 'links' or 'edges'; "
             f"if a link's ends have other names, give {option('source')} and {option('target')}"
         ) from None
-    # Old files of D3 and networkx name a link's ends by their positions; others by the nodes' names.
+    # Old files of D3 and networkx give a link's ends by position, and some by the nodes' names.
     ends = {end for edge in edges for end in edge[:2]}
     for known in (ids, range(len(ids)), [_id(node.get("name")) for node in nodes]):
         if ends <= set(known):
@@ -132,7 +140,9 @@ def read_json(text: str, layout: Layout) -> NodeLink:
             edges = [(own[source], own[target], rest) for source, target, rest in edges]
             break
     directed = document.get("directed")
-    return NodeLink(dict(zip(ids, nodes, strict=True)), edges, None if directed is None else bool(directed))
+    return NodeLink(
+        dict(zip(ids, nodes, strict=True)), edges, None if directed is None else bool(directed)
+    )
 
 
 def _unwrapped(item: Any) -> Attributes:

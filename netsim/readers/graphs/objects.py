@@ -49,9 +49,9 @@ def array_records(array: Any, layout: Layout, weighted: bool) -> tuple[EdgeRecor
         return matrix_records(array.sum(axis=axis) / np.maximum(present, 1)), layout
     if sparse.issparse(array):
         return matrix_records(array), layout
-    if axis is not None and numeric and layout.source is layout.target is None:
-        if len(array) > 3 or layout.format is not None or is_no_edge_list(array):
-            return matrix_records(array), layout
+    square = axis is not None and numeric and layout.source is layout.target is None
+    if square and (len(array) > 3 or layout.format is not None or is_no_edge_list(array)):
+        return matrix_records(array), layout
     if array.ndim == 2 and len(array) == 2 < array.shape[1] - 1:  # PyTorch Geometric's edge_index.
         array = array.T
     if array.ndim != 2 or (array.shape[1] not in (2, 3) and layout.source is None):
@@ -62,7 +62,9 @@ def array_records(array: Any, layout: Layout, weighted: bool) -> tuple[EdgeRecor
     return _edge_rows(pd.DataFrame(array), [], layout, weighted)
 
 
-def frame_records(frame: pd.DataFrame, layout: Layout, weighted: bool) -> tuple[EdgeRecords, Layout]:
+def frame_records(
+    frame: pd.DataFrame, layout: Layout, weighted: bool
+) -> tuple[EdgeRecords, Layout]:
     """A frame is a matrix if it has a row for each column, and else a list of edges."""
     import pandas as pd
 

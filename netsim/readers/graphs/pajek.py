@@ -30,13 +30,18 @@ def read_pajek(text: str) -> EdgeRecords:
                 if section == "vertices" and n:
                     raise InputError(f"line {number} starts a second network; keep one to a file")
                 if section == "vertices":
-                    n, first_mode = int(cells[1]), int(cells[2]) if cells[2:] and cells[2].isdecimal() else 0
+                    n, first_mode = (
+                        int(cells[1]),
+                        int(cells[2]) if cells[2:] and cells[2].isdecimal() else 0,
+                    )
             elif section == "vertices" and (vertex := _VERTEX.match(line)):
                 names[int(cells[0])] = vertex[1] or vertex[2]
             else:
                 found = _edges(section, row, cells, range(first_mode + 1, n + 1))
                 edges += found
-                one_way += [not (section.startswith("edges") or (first_mode and section == "matrix"))] * len(found)
+                one_way += [
+                    not (section.startswith("edges") or (first_mode and section == "matrix"))
+                ] * len(found)
         except InputError:
             raise
         except (ValueError, IndexError):
@@ -75,7 +80,9 @@ def _lines(text: str) -> Iterator[tuple[int, str, int, str]]:
             yield number, section, row, line
 
 
-def _edges(section: str, row: int, cells: list[str], columns: range) -> list[tuple[int, int, float | None]]:
+def _edges(
+    section: str, row: int, cells: list[str], columns: range
+) -> list[tuple[int, int, float | None]]:
     """A line's edges. In a two-mode network, a matrix has ``columns`` for the second mode alone."""
     if section == "matrix":
         entries = zip(columns, map(float, cells), strict=True)

@@ -101,7 +101,9 @@ def _records(file: File, given: Layout, weighted: bool) -> tuple[EdgeRecords, La
     if form == "json":
         return read_json(file.text(layout), layout).records(layout, weighted)
     if layout.source is not None or layout.target is not None:
-        raise InputError(f"this format has no columns to name; {option('transpose', True)} reverses its edges")
+        raise InputError(
+            f"this format has no columns to name; {option('transpose', True)} reverses its edges"
+        )
     if form in ("mtx", "pajek"):
         return (read_matrix_market if form == "mtx" else read_pajek)(file.text(layout)), layout
     if form == "gml":

@@ -65,7 +65,9 @@ class GraphText:
     def body(self, layout: Layout) -> list[Line]:
         """The first lines of data."""
         if not (lines := self.lines(layout.separator, layout.skip)):
-            raise InputError("it holds " + ("a header, and no edges" if layout.header else "no edges"))
+            raise InputError(
+                "it holds " + ("a header, and no edges" if layout.header else "no edges")
+            )
         return lines
 
     def names(self, layout: Layout) -> list[str]:

@@ -35,7 +35,9 @@ def arranged(cells: Cells, layout: Layout) -> tuple[pd.DataFrame, dict[str, str]
         return _pivoted(table, spoilt, frame[list(layout.name)])
     if cells.numbered and list(table) != (numbers := list(map(str, range(table.shape[1])))):
         remark("the series are numbered from 0, without the columns that are no series")
-        spoilt = {new: spoilt[old] for old, new in zip(table, numbers, strict=True) if old in spoilt}
+        spoilt = {
+            new: spoilt[old] for old, new in zip(table, numbers, strict=True) if old in spoilt
+        }
         table = table.set_axis(numbers, axis=1)
     return _in_time_order(_without_copies(table)), spoilt
 
@@ -51,7 +53,9 @@ def _value_columns(cells: Cells, layout: Layout) -> list[str]:
     return list(map(str, layout.value))
 
 
-def _timed_rows(frame: pd.DataFrame, times: pd.Index, columns: list[str], layout: Layout) -> np.ndarray:
+def _timed_rows(
+    frame: pd.DataFrame, times: pd.Index, columns: list[str], layout: Layout
+) -> np.ndarray:
     """The rows that have a time. A few others may stand above or below them, but not among them."""
     timed = times.notna()
     stray = np.flatnonzero(~timed & frame[columns].notna().any(axis=1))
@@ -63,8 +67,8 @@ def _timed_rows(frame: pd.DataFrame, times: pd.Index, columns: list[str], layout
         if stray.size > 6 or not (heading or row > last) or any(map(is_date, cells)):
             raise InputError(
                 f"row {frame.index[row] + 1:,} of the data, which begins "
-                f"{', '.join(cells.iloc[:3])[:60]!r}, has no valid date or time; correct it, delete "
-                f"the row, or see {option('date_format')} and {option('time')}"
+                f"{', '.join(cells.iloc[:3])[:60]!r}, has no valid date or time; correct it, "
+                f"delete the row, or see {option('date_format')} and {option('time')}"
             )
         remark(
             f"left out the row {'above' if heading else 'below'} the table that begins "
@@ -124,7 +128,9 @@ def _pivoted(
     numbers = group_numbers(naming)
     names = np.array(joined_names(naming.iloc[np.unique(numbers, return_index=True)[1]]), object)
     rows = table.index.nunique()
-    require_memory(24 * rows * len(names) * table.shape[1], f"{len(names):,} series of {rows:,} rows")
+    require_memory(
+        24 * rows * len(names) * table.shape[1], f"{len(names):,} series of {rows:,} rows"
+    )
     long = _without_copies(table.set_index(pd.Index(numbers), append=True), names)
     wide = long.unstack().sort_index()
     several = table.shape[1] > 1

@@ -28,10 +28,12 @@ class Cells:
     @classmethod
     def labelled(cls, frame: pd.DataFrame, labels: Iterable[str], indexed: int = 0) -> "Cells":
         """Give the columns these labels, and a name to each that has none or that shares one."""
-        names = [unicodedata.normalize("NFC", x.strip()) or unnamed(k) for k, x in enumerate(labels)]
+        names = [
+            unicodedata.normalize("NFC", x.strip()) or unnamed(k) for k, x in enumerate(labels)
+        ]
         if len(set(names)) < len(names):
             names = _distinct(names)
-        return cls(frame.set_axis(pd.Index(names, object), axis=1), tuple(names[:indexed]))
+        return cls(frame.set_axis(names, axis=1), tuple(names[:indexed]))
 
     @cached_property
     def labels(self) -> list[str]:

@@ -62,11 +62,19 @@ def first_cells(column: pd.Series) -> list[str]:
     return [cell.strip() for cell in cells if not is_missing(cell)]
 
 
+def mostly(column: pd.Series, kind: str) -> bool:
+    """Whether a column of text has mostly cells of this ``cell_kind``."""
+    kinds = list(map(cell_kind, first_cells(column))) if column.dtype.kind == "O" else []
+    return 2 * kinds.count(kind) > len(kinds)
+
+
 def full_year(year: int) -> int:
     return year + (year < 100) * (2000 - 100 * (year > 68))
 
 
-def parse_dates(column: pd.Series, date_format: str, decimal: str | None = None) -> pd.DatetimeIndex:
+def parse_dates(
+    column: pd.Series, date_format: str, decimal: str | None = None
+) -> pd.DatetimeIndex:
     """The dates of a column, with NaT for every other cell."""
     if column.dtype.kind == "M":
         dates = pd.DatetimeIndex(column)
@@ -131,7 +139,9 @@ def _in_utc(text: pd.Series) -> pd.DatetimeIndex:
     return pd.DatetimeIndex(dates)
 
 
-def _without_offsets(utc: pd.DatetimeIndex, text: pd.Series, pattern: str | None) -> pd.DatetimeIndex:
+def _without_offsets(
+    utc: pd.DatetimeIndex, text: pd.Series, pattern: str | None
+) -> pd.DatetimeIndex:
     if not re.search(_OFFSET, text.iloc[len(text) // 2]):
         return utc.tz_localize(None)
     text = text.str.replace(re.compile(_OFFSET), r"\1", regex=True)

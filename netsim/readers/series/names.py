@@ -21,7 +21,8 @@ CALENDAR = {
 # Each meaning and its spellings, the most telling first.
 _SPELLINGS = {
     "date": "date dates datetime datetimes timestamp timestamps yyyymmdd yyyymm yearmonth",
-    "time": "time times datum fecha zeit period periods epoch epochs t timestep timepoint",
+    "time": "time times datum fecha zeit period periods epoch epochs t timestep timepoint "
+    "timeperiod",
     "year": "year yr yy yyyy jahr année annee año anno",
     "quarter": "quarter qtr",
     "season": "season seas",
@@ -34,7 +35,7 @@ _SPELLINGS = {
     "minute": "minute min mn",
     "second": "second sec ss",
     "elapsed": "elapsed ms seconds secs",
-    "count": "step sample frame iteration tick obs record rec scan index idx row",
+    "count": "step sample frame iteration tick obs record scan index idx row",
     # These may as well be amounts: of sunshine, or of steps walked.
     "amount": "years months weeks days hours minutes steps samples frames iterations ticks rows",
     "serial": "id no unnamed",

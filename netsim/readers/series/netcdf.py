@@ -12,7 +12,7 @@ from netsim.memory import require_memory
 from netsim.readers.arrays import chosen, refuse_variable
 from netsim.readers.files import File
 from netsim.readers.layout import Layout, columns_named
-from netsim.readers.notes import counted, named, option, remark
+from netsim.readers.notes import listed, named, option, remark
 from netsim.readers.series.cells import Cells
 from netsim.readers.series.find.orientation import find_dimensions
 from netsim.readers.series.objects import frame_cells
@@ -47,12 +47,15 @@ def netcdf_cells(file: File, layout: Layout) -> tuple[Cells, Layout]:
 
 def _mark_default_fill(stored: Any, defaults: dict[str, Any]) -> None:
     """What was never written holds the default of its type, unless the type is a byte."""
+    filled = []
     for key, each in stored.data_vars.items():
         if each.dtype.kind in "iuf" and each.dtype.itemsize > 1 and "_FillValue" not in each.attrs:
             fill = each.dtype.type(defaults[each.dtype.str[1:]])
             if count := int((each.values == fill).sum()):
                 each.attrs["_FillValue"] = fill
-                remark(f"netCDF's default fill is taken as missing: {counted(count, 'value')} of {key!r}")
+                filled.append(f"{key!r} ({count:,})")
+    if filled:
+        remark(f"netCDF's default fill value is taken as missing, in {listed(filled)}")
 
 
 def _dates(variable: Any) -> Any:
@@ -87,12 +90,17 @@ def xarray_cells(data: Any, layout: Layout) -> tuple[Cells, Layout]:
         [(dim,)] = dims
         first = next(iter(arrays.values()))
         frame = pd.DataFrame({key: each.values for key, each in arrays.items()}, _index(first, dim))
-        times = {key: x.values for key, x in first.coords.items() if key != dim and x.dtype.kind == "M" and x.ndim}
+        times = {
+            key: x.values
+            for key, x in first.coords.items()
+            if key != dim and x.dtype.kind == "M" and x.ndim
+        }
         return frame_cells(frame.assign(**times)), layout
     tables = [key for key, each in arrays.items() if each.ndim > 1]
     variable = chosen(arrays, tables or list(arrays), layout.variable)
     if layout.variable is None and len(arrays) > 1:
-        remark(f"read {variable!r}, and not {named(arrays.keys() - {variable})}; see {option('variable')}")
+        others = named(key for key in arrays if key != variable)
+        remark(f"read {variable!r}, and not {others}; see {option('variable')}")
     return _array_cells(arrays[variable], layout.filled(variable=variable))
 
 

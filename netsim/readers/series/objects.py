@@ -26,7 +26,7 @@ def frame_cells(frame: pd.DataFrame) -> Cells:
     index = frame.index
     if index.name is None and index.equals(pd.RangeIndex(len(index))):
         return Cells.labelled(frame, labels)
-    outer = index.to_frame(index=False, allow_duplicates=True)
+    outer = index.set_names(list(range(index.nlevels))).to_frame(index=False)
     for k, dtype in enumerate(outer.dtypes):
         if isinstance(dtype, pd.PeriodDtype):
             outer.isetitem(k, outer.iloc[:, k].dt.to_timestamp())
@@ -61,7 +61,9 @@ def array_cells(values: Any, layout: Layout) -> tuple[Cells, Layout]:
 
 
 def _stacked(values: np.ndarray, recordings: int, rows: int) -> Cells:
-    index = pd.MultiIndex.from_product([range(recordings), range(rows)], names=["recording", "time"])
+    index = pd.MultiIndex.from_product(
+        [range(recordings), range(rows)], names=["recording", "time"]
+    )
     return frame_cells(pd.DataFrame(values, index, copy=False))
 
 
@@ -93,7 +95,9 @@ def frame_file_cells(file: File, layout: Layout) -> Cells:
         except MemoryError:
             raise
         except Exception as error:  # Both meet a faulty file with errors of many types.
-            raise InputError(f"it cannot be read as {str(layout.format).title()}: {error}") from None
+            raise InputError(
+                f"it cannot be read as {str(layout.format).title()}: {error}"
+            ) from None
     return frame_cells(frame)
 
 

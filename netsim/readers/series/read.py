@@ -62,7 +62,12 @@ def title_of(source: Any, otherwise: str = "the series") -> str:
 
 
 def read_sources(
-    source: Any, layout: Layout, title: str = "the series", prefix: str = "", *, shared: bool = False
+    source: Any,
+    layout: Layout,
+    title: str = "the series",
+    prefix: str = "",
+    *,
+    shared: bool = False,
 ) -> Reading:
     """As ``read_series``, for a caller that may use only some of the columns.
 
@@ -116,7 +121,7 @@ _read_file_once = read_once(_read)
 
 
 def _roles_of_axes(cells: Cells, layout: Layout) -> Layout:
-    *recording, time = cells.indexed or [()]
+    recording, time = cells.indexed[:-1], cells.indexed[-1:]
     return attrs.evolve(layout, time=time, recording=recording, counters=(), name=(), value=None)
 
 
@@ -167,7 +172,9 @@ def _is_list_of_tables(source: Any) -> bool:
         return False
     first = source[0]
     rows = isinstance(first, list | tuple) and first and np.ndim(first[0]) > 0
-    return bool(rows or _is_path(first) or hasattr(first, "to_numpy") or getattr(first, "ndim", 0) > 1)
+    return bool(
+        rows or _is_path(first) or hasattr(first, "to_numpy") or getattr(first, "ndim", 0) > 1
+    )
 
 
 def _stems(sources: Sequence[Any]) -> list[str]:

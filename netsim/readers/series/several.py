@@ -42,7 +42,9 @@ def as_recordings(readings: Sequence[Reading], titles: Sequence[str]) -> Reading
     return _merged(table, readings, [list(each.table) for each in readings])
 
 
-def side_by_side(readings: Sequence[Reading], titles: Sequence[str], stems: Sequence[str]) -> Reading:
+def side_by_side(
+    readings: Sequence[Reading], titles: Sequence[str], stems: Sequence[str]
+) -> Reading:
     """Join tables by their times. A label that several have gets the stem of its file's name."""
     tables = [each.table for each in readings]
     dated = [isinstance(x.index.get_level_values(-1), pd.DatetimeIndex) for x in tables]
@@ -76,7 +78,11 @@ def _follow_on(tables: Sequence[pd.DataFrame]) -> bool:
 def _require_common_rows(first: pd.DataFrame, other: pd.DataFrame, mixed: bool, both: str) -> None:
     if mixed or first.index.nlevels != other.index.nlevels:
         raise InputError(f"{both} cannot be joined: only one has dates, or several recordings")
-    if isinstance(first.index, pd.RangeIndex) and first.index.name is None and len(first) != len(other):
+    if (
+        isinstance(first.index, pd.RangeIndex)
+        and first.index.name is None
+        and len(first) != len(other)
+    ):
         raise InputError(
             f"{both} have {len(first):,} and {len(other):,} rows, and no times to join them by; "
             f"see {option('time')}, or {option('recording', 'file')} if each is a recording"

@@ -91,8 +91,9 @@ def _labels(header: list[list[str]], body: list[list[str]]) -> list[str]:
         return ["", *header[-1]]  # R gives its row names no heading.
     if (widest := max(map(len, header))) < filled:
         raise InputError(
-            f"the header has {widest} cells and the rows have {width}; name every column, and quote "
-            f"any number that holds a comma; or give {option('header')} or {option('separator')}"
+            f"the header has {widest} cells and the rows have {width}; name every column, and "
+            f"quote any number that holds a comma; or see {option('header')} and "
+            f"{option('separator')}"
         )
     # pandas, and so yfinance, names the index in a row of its own.
     corner = header.pop()[0] if len(header) > 1 and not any(header[-1][1:]) else None
@@ -132,15 +133,15 @@ def _last_line(
             continue
         if is_comment(row := cells_of(line, separator)):
             continue
-        if blank and cell_kind(row[0]) != "date":
-            words = {row[k] for k in numeric if k < len(row) and cell_kind(row[k]) == "text"}
-            numbers = sum(cell_kind(row[k]) == "number" for k in numeric if k < len(row))
-            if len(labels) > 1 and not any(row[1:]) and cell_kind(row[0]) == "text":
-                title = title or row[0]
-                continue
-            if len(words) > max(numbers, len(numeric) > 1) and (title or row != labels):
+        if blank and _is_heading(row, numeric):
+            # A header may come again in the same table, but not below a title.
+            if title or (row != labels and sum(map(bool, row)) >= max(len(labels) - 1, 2)):
                 title = title or line.strip()
                 break
+            title = None if row == labels else line.strip(separator + " \n")
+            continue
+        if title and len(row) != len(labels):
+            break
         blank, title = None, None
         if any(row[len(labels) :]) or (separator == SPACES and 1 < len(row) < len(labels)):
             raise ragged(number, len(row), len(labels))
@@ -151,6 +152,16 @@ def _last_line(
         f"({option('header')} picks another table)"
     )
     return blank - 1
+
+
+def _is_heading(row: list[str], numeric: set[int]) -> bool:
+    """Whether a row has words, no date, and few numbers in the columns that hold them."""
+    kinds = list(map(cell_kind, row[:50]))
+    numbers = sum(kinds[k] == "number" for k in numeric if k < len(kinds))
+    words = {cell for cell, kind in zip(row, kinds, strict=False) if kind == "text"}
+    if "date" in kinds or (numbers and kinds[0] == "number") or 2 * numbers >= max(len(numeric), 1):
+        return False
+    return len(words) > 1 or (len(words) == 1 < len(numeric) and not any(row[1:]))
 
 
 def _trimmed(frame: pd.DataFrame, labels: list[str]) -> pd.DataFrame:

@@ -104,7 +104,9 @@ def _numbers(column: pd.Series, decimal: str | None) -> np.ndarray:
 
 def _ranks(frame: pd.DataFrame) -> np.ndarray:
     """Count the times that several columns tell together, such as a year and a week."""
-    parts = {k: seconds_of(x) if is_time_of_day(x) else calendar_numbers(x) for k, x in frame.items()}
+    parts = {
+        k: seconds_of(x) if is_time_of_day(x) else calendar_numbers(x) for k, x in frame.items()
+    }
     return pd.DataFrame(parts).groupby(list(parts)).ngroup().to_numpy()
 
 
@@ -115,7 +117,7 @@ def _parts(frame: pd.DataFrame, labels: list[str], in_turn: tuple[str, ...]) -> 
     if len(named := calendar_parts(others)) < len(others):
         named = dict(zip(in_turn, others, strict=False))
     parts = {part: calendar_numbers(frame[label]) for part, label in named.items()}
-    return parts | {"second": seconds_of(frame[label]) for label in clocks}
+    return parts | ({"second": seconds_of(frame[clocks[0]])} if clocks else {})
 
 
 def _from_calendar(frame: pd.DataFrame, year: str, rest: list[str]) -> pd.DatetimeIndex:

@@ -55,7 +55,7 @@ def numeric_table(
 
 
 def without_codes(table: pd.DataFrame, layout: Layout, *, stated: bool) -> pd.DataFrame:
-    """The table with NaN for the numbers in ``missing``. Unless the user ``stated`` them, say so."""
+    """The table with NaN for the numbers in ``missing``. Say so, unless they were ``stated``."""
     found: dict[float, np.ndarray] = {}
     for label, text in _codes(layout):
         if (code := number(text, ".")) is not None:
@@ -95,8 +95,8 @@ def _spoilt_number(text: pd.Series) -> str | None:
     for row, cell in text.items():
         if any(map(str.isdigit, str(cell))):
             return (
-                f"{str(cell)[:40]!r}, in column {text.name!r} and row {row + 1} of the data, is not "
-                f"a number; correct it, empty the cell, or see {option('decimal')} and "
+                f"{str(cell)[:40]!r}, in column {text.name!r} and row {row + 1} of the data, "
+                f"is not a number; correct it, empty the cell, or see {option('decimal')} and "
                 f"{option('missing')}"
             )
     return None

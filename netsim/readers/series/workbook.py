@@ -53,7 +53,8 @@ def _only_table(sheets: dict[str, Sheet]) -> str:
     }
     if len(tables := [title for title, size in sizes.items() if size >= 10]) > 1:
         raise InputError(
-            f"it has tables on the sheets {named(tables)}; name one as variable: {option('variable')}"
+            f"it has tables on the sheets {named(tables)}; name one as variable: "
+            f"{option('variable')}"
         )
     return max(sheets, key=lambda title: (title in tables, len(sheets[title])), default="")
 

@@ -123,11 +123,11 @@ def test_graphml_defaults_names_and_encoding(edges):
         ("g.net", "*Vertices 2\n*Edges\n1 2\n*Vertices 2\n", "second network"),
         ("g.gml", "graph [ node [ id 1 ] edge [ source 1 target 2 ] ]", "undefined target"),
         ("g.graphml", "<graphml><graph>", "cannot be read as GraphML"),
-        ("g.xml", "<?xml version='1.0'?><svg/>", "root element is <svg>"),
+        ("g.xml", "<?xml version='1.0'?><svg/>", "XML other than GraphML"),
         ("g.json", '{"nodes": [1, 2],\n"links": [3, 4]}', "JSON"),
         ("g.dot", "digraph G {\na -> b\n}", "DOT"),
         ("g.col", "p edge 3 2\ne 1 2\ne 2 3\n", "DIMACS"),
-        ("g.adjlist", "1 2\n2 3\n", "no graph from a .adjlist file"),
+        ("g.adjlist", "1 2\n2 3\n", "an adjacency list, from which netsim reads no graph"),
     ],
 )
 def test_a_faulty_or_foreign_file_is_refused(read, name, text, cause):

@@ -34,11 +34,13 @@ def _refuse_other_tables(text: GraphText, edges: EdgeList, layout: Layout) -> No
     measured = [label for label in labels[:200].astype(str) if "." in label and is_number(label)]
     if len(labels) > max(10, 1.5 * rows) and 3 * len(measured) > len(labels[:200]):
         raise InputError(
-            f"it holds measurements such as {measured[0]}, not pairs of nodes; if it does, {name_them}"
+            f"it holds measurements such as {measured[0]}, not pairs of nodes; "
+            f"if they are nodes, {name_them}"
         )
     if _DRAWN_EDGE.fullmatch(lines[0].text.strip()):
         raise InputError(
-            f"line {lines[0].number} must be two labels, with no arrow, dash or brackets; or {name_them}"
+            f"line {lines[0].number} must be two labels, with no arrow, dash or brackets; "
+            f"or {name_them}"
         )
     above = {x for line in text.lines(layout.separator) if line < lines[0] for x in line.cells}
     if width > 3 and len(above.intersection(line.cells[-1] for line in lines)) > 2:

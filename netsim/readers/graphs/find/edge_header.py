@@ -44,16 +44,24 @@ def find_edge_header(text: GraphText, lines: list[Line], layout: Layout) -> Layo
     elif layout.skip is None:
         first, is_header = _first_line(lines, layout)
         if layout.header is None:
-            layout = layout.filled(header=[first.number] if is_header else _commented(text, first, layout))
-        layout = layout.filled(skip=first.number if is_header and layout.header else first.number - 1)
+            layout = layout.filled(
+                header=[first.number] if is_header else _commented(text, first, layout)
+            )
+        layout = layout.filled(
+            skip=first.number if is_header and layout.header else first.number - 1
+        )
     body = text.body(layout)
-    return with_ends(layout, column_names(text, layout), [line.cells[0] for line in body], len(body[0].cells))
+    return with_ends(
+        layout, column_names(text, layout), [line.cells[0] for line in body], len(body[0].cells)
+    )
 
 
 def with_ends(layout: Layout, names: list[str], firsts: list[str], width: int) -> Layout:
     """Settle ``source`` and ``target``. Without a header, they are the first two columns."""
     keys = ("source", "target")
-    given = {x: position(x, layout, names, max(width, 2)) for x in keys if getattr(layout, x) is not None}
+    given = {
+        x: position(x, layout, names, max(width, 2)) for x in keys if getattr(layout, x) is not None
+    }
     if len(given) == 2:
         return layout
     ends = (named_ends(names) or likely_ends(names, firsts)) if len(names) > 1 else (0, 1)
@@ -112,7 +120,10 @@ def likely_ends(header: list[str], firsts: list[str]) -> tuple[int, int]:
     """The two ends under a header that has no usual names for them, above these first cells."""
     names = [plain(cell) for cell in header]
     if names[0] == "id" and names[1] in ("label", "name"):
-        raise InputError(f"it lists nodes, not edges; give the file of edges, or name {option('source')} and {option('target')}")
+        raise InputError(
+            f"it lists nodes, not edges; give the file of edges, or name "
+            f"{option('source')} and {option('target')}"
+        )
     kept = [column for column, name in enumerate(names) if name not in (*_NOT_ENDS, *WEIGHTS)]
     # An id that repeats, or that has one partner such as friend_id, is a node's and not an edge's.
     repeats = len(set(firsts)) < len(firsts)

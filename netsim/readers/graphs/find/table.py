@@ -56,15 +56,17 @@ def _separator(lines: list[Line]) -> str:
 def _as_adjacency(text: GraphText, lines: list[Line], layout: Layout) -> Layout:
     """The layout of the table as a matrix, if it is one; or else the layout as it was."""
     header = _matrix_header(text, lines)
-    if layout.format != "adjacency":
-        if header is None or (layout.header is not None and bool(layout.header) != header[1]):
-            return layout
+    agrees = header is not None and (layout.header is None or bool(layout.header) == header[1])
+    if layout.format != "adjacency" and not agrees:
+        return layout
     head, named = header or (lines[0], not all(map(is_number, lines[0].cells[1:])))
     layout = layout.filled(header=[head.number] if named else ())
     layout = layout.filled(skip=head.number - (not layout.header))
     # A matrix saved from netsim's own datasets has "target" in its corner.
     corner = head.cells[0] if layout.header else ""
-    by_target = re.match(r"(?i)(target|to|effect)\b", corner) and corner != text.body(layout)[0].cells[0]
+    by_target = (
+        re.match(r"(?i)(target|to|effect)\b", corner) and corner != text.body(layout)[0].cells[0]
+    )
     return attrs.evolve(layout, format="adjacency").filled(transpose=bool(by_target))
 
 
@@ -79,7 +81,9 @@ def _matrix_header(text: GraphText, lines: list[Line]) -> tuple[Line, bool] | No
         if n > 2 and len(body[0].cells) == n:
             numeric = all(map(is_number, head.cells))
             if all(len(x.cells) == n and all(map(is_number, x.cells[:9])) for x in body):
-                below = len(body) if len(lines) < SAMPLE or n < len(body) else text.count_lines(body[0])
+                below = (
+                    len(body) if len(lines) < SAMPLE or n < len(body) else text.count_lines(body[0])
+                )
                 named = below == n and not named_ends(head.cells) and len(set(head.cells)) == n
                 rows = body if named else [head, *body]
                 if (named or (below == n - 1 and numeric)) and (n > 5 or _is_small_matrix(rows)):
@@ -96,7 +100,9 @@ def _is_small_matrix(lines: list[Line]) -> bool:
 
 def is_no_edge_list(square: np.ndarray) -> bool:
     """Whether a small square of numbers is a matrix, and not a few edges with further columns."""
-    return bool(np.isin(square, (0, 1)).all() or (square[:, :2] % 1).any() or not square.diagonal().any())
+    return bool(
+        np.isin(square, (0, 1)).all() or (square[:, :2] % 1).any() or not square.diagonal().any()
+    )
 
 
 def _heads_labelled_rows(head: list[str], body: list[Line]) -> bool:
@@ -111,6 +117,8 @@ def _heads_labelled_rows(head: list[str], body: list[Line]) -> bool:
             return True
     if len(head) < 3 or named_ends(head) or (is_number(head[0]) and not cornerless):
         return False
+    if not is_number(names[0]) and 2 * sum(map(is_number, head)) > len(head):
+        return False  # An edge, with several numbers beside it.
     shared = len(set(map(str.casefold, head[1:])) & set(map(str.casefold, names)))
     entries = [cell for line in body[:20] for cell in line.cells[1:] if cell.strip("-x")]
     if 2 * sum(map(is_number, entries)) <= len(entries):
@@ -125,7 +133,9 @@ def _starts_with_size(text: GraphText, layout: Layout) -> bool:
         return False
     *sides, edges = map(int, first.cells)
     n, widths = max(sides), {len(line.cells) for line in below}
-    if min(widths) < 2 or not all(0 <= (number(x, ".") or 0) <= n for y in below for x in y.cells[:2]):
+    if min(widths) < 2 or not all(
+        0 <= (number(x, ".") or 0) <= n for y in below for x in y.cells[:2]
+    ):
         return False
     rest = text.frame(attrs.evolve(layout, skip=first.number), max(widths))
     ends = np.concatenate([column_numbers(rest[column], ".")[0] for column in (0, 1)])

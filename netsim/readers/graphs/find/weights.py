@@ -23,7 +23,9 @@ def find_weights(edges: EdgeList, layout: Layout, weighted: bool) -> Layout:
         layout = layout.filled(decimal=evident_decimal(texts))
         if weighted and not layout.decimal and (cell := next(filter(two_readings, texts), None)):
             row = cells.index[(cells.astype(str).str.strip() == cell).argmax()]
-            raise InputError(f"the weight on {edges.place(row)} is unclear: {doubtful_decimal(cell)}")
+            raise InputError(
+                f"the weight on {edges.place(row)} is unclear: {doubtful_decimal(cell)}"
+            )
     return layout.filled(decimal=".")
 
 
@@ -38,7 +40,9 @@ def _weight_column(edges: EdgeList, weighted: bool) -> int | None:
     if not names:
         return third if third is not None and (frame[third] != "").any() else None
     among = [column for column in edges.further if names[column]]
-    numeric = [x for x in among if any(np.isfinite(column_numbers(frame[x][:1], y)[0]) for y in ".,")]
+    numeric = [
+        x for x in among if any(np.isfinite(column_numbers(frame[x][:1], y)[0]) for y in ".,")
+    ]
     among = [x for x in numeric if not re.search(r"(?i)(^|[\W_])id$", names[x])] or numeric or among
     # STRING gives a score for each kind of evidence, and combines them in one.
     telling = [x for x in among if re.search(r"(?i)weight|combined.?score", names[x])]

@@ -29,18 +29,14 @@ class Clock(NamedTuple):
     def falls(self) -> bool:
         return self.values is not None and np.sign(np.diff(self.values)).sum() < 0
 
-    @property
-    def restarts(self) -> bool:
-        return self.values is not None and _restarts(self.values)
-
 
 def find_clocks(cells: Cells, layout: Layout, used: list[str]) -> dict[str, Clock]:
     """Every such column but those ``used``, in the order of the table."""
     worded, clocks = set(cells.worded), {}
     for label in cells.labels:
-        if (label in worded or label in cells.indexed or meaning(label)) and label not in used:
-            if clock := _clock(cells, label, layout.decimal):
-                clocks[label] = clock
+        possible = label in worded or label in cells.indexed or meaning(label)
+        if possible and label not in used and (clock := _clock(cells, label, layout.decimal)):
+            clocks[label] = clock
     # Rows in any order may have a month or a day beside a year, or an hour beside dates.
     if any(x.kind in ("year", "dates") and not cells.frame[k].is_unique for k, x in clocks.items()):
         for part, label in calendar_parts(cells.labels).items():
@@ -79,7 +75,9 @@ def _known(column: pd.Series) -> Floats:
 
 def _within(values: Floats, part: str) -> bool:
     low, high = CALENDAR[part]
-    return bool(len(values) and not (values % 1).any() and low <= values.min() <= values.max() <= high)
+    return bool(
+        len(values) and not (values % 1).any() and low <= values.min() <= values.max() <= high
+    )
 
 
 def _run_as_times(values: Floats, word: str) -> bool:
@@ -87,20 +85,27 @@ def _run_as_times(values: Floats, word: str) -> bool:
     if len(values) < 2 or not np.isfinite(values).all():
         return False
     steps, whole = np.diff(values), not (values % 1).any()
-    if whole and (word == "date" or (word == "year" and 1700 <= values.min() <= values.max() < 2200)):
+    if whole and (
+        word == "date" or (word == "year" and 1700 <= values.min() <= values.max() < 2200)
+    ):
         return True
     if values.min() == values.max():
         return False
     if word in CALENDAR and _within(values, word) and _cycles(values):
         return True
+    if word in ("count", "month") and not whole:  # A price index, or rain in mm.
+        return is_ramp(values)
     if word == "amount":
         return is_ramp(values) or (whole and _commonest_share(steps) > 0.8 and bool(steps.all()))
-    if (steps >= 0).all() or (steps <= 0).all() or _restarts(values):
+    if (steps >= 0).all() or (steps <= 0).all() or restarts(values):
         return True
     distinct, counts = np.unique(values, return_counts=True)
     if whole and len(distinct) == len(values) > np.ptp(values) / 2:
         return True  # Out of order, times still fall on a grid and fill most of it.
-    if word in ("time", "count") and _commonest_share(steps[steps != 0]) > 0.8 < steps.astype(bool).mean():
+    if (
+        word in ("time", "count")
+        and _commonest_share(steps[steps != 0]) > 0.8 < steps.astype(bool).mean()
+    ):
         return True  # It stalls, wraps or is reset now and then.
     return word == "time" and len(distinct) > 2 and 1 < counts.min() == counts.max()
 
@@ -117,7 +122,10 @@ def _cycles(values: Floats) -> bool:
     return bool(onward.mean() > 0.6 and (onward | (moves < -np.ptp(values) / 2)).mean() > 0.95)
 
 
-def _restarts(values: Floats) -> bool:
+def restarts(values: Floats | None) -> bool:
+    """Whether numbers mostly rise, and fall only to their first value."""
+    if values is None:
+        return False
     steps = np.diff(values)
     again = values[1:][steps < 0]
     return bool(len(again) and (again == values[0]).all() and (steps > 0).mean() > 0.6)
@@ -145,7 +153,11 @@ def _ramps(cells: Cells, decimal: str | None, used: list[str]) -> dict[str, Cloc
         values, _ = column_numbers(cells.frame[label], decimal)
         known = values[np.isfinite(values)]
         first = label == cells.labels[0] and len(known) >= max(8, 0.8 * len(values))
-        if first and number_format(known, None) in ("%Y%m%d", "%Y%m") and _run_as_times(known, "time"):
+        if (
+            first
+            and number_format(known, None) in ("%Y%m%d", "%Y%m")
+            and _run_as_times(known, "time")
+        ):
             ramps[label] = Clock("date", known)
         elif is_ramp(values):
             ramps[label] = Clock("ramp", known)

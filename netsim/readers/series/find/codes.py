@@ -13,8 +13,9 @@ _HUGE = 1e20
 
 
 def find_codes(table: pd.DataFrame) -> list[float | str]:
-    """The value of ``missing``. A code that one column shows to be one holds for the whole table."""
-    values, codes = table.to_numpy(), []
+    """The value of ``missing``. What one column shows to be a code is one in the whole table."""
+    values = table.to_numpy()
+    codes: list[float] = []
     missing: list[float | str] = []
     while code := _next_code(values, codes):  # One code may hide another.
         codes.append(code)
@@ -23,8 +24,8 @@ def find_codes(table: pd.DataFrame) -> list[float | str]:
         # A pressure of 999 lies among the others, though a wind speed of 999 is none.
         columns = np.flatnonzero(where.any(axis=0))
         real = [k for k in columns if _lies_among(code, values[:, k], where[:, k].sum())]
-        if real and not (code < 0 and _NINES.fullmatch(f"{code:g}")):
-            missing += [f"{table.columns[k]}={code:g}" for k in columns if k not in real]
+        if real and not (code < 0 and _is_nines(code)):
+            missing += [f"{table.columns[k]}={code:.10g}" for k in columns if k not in real]
         else:
             missing.append(int(code) if code.is_integer() and abs(code) < _HUGE else code)
     return missing
@@ -37,33 +38,34 @@ def _next_code(values: np.ndarray, known: list[float]) -> float | None:
         suspects &= (extremes % 1 == 0) | (np.abs(extremes) % 1 > 0.89)
         for extreme in np.unique(extremes[suspects]):
             code = float(extreme if abs(extreme) >= _HUGE else f"{extreme:.7g}")
-            if code not in known and _is_code(code, values[:, extremes == extreme], extreme):
-                return code
+            likely = _is_nines(code) or abs(code) >= _HUGE or (code < 0 and code % 100 == 0)
+            if likely and code not in known:
+                columns = values[:, extremes == extreme].T
+                if any(_stands_apart(code, column, column == extreme) for column in columns):
+                    return code
     return None
 
 
-def _is_code(code: float, columns: np.ndarray, stored: float) -> bool:
-    """Whether the lowest, or highest, value of these columns lies too far from the rest."""
-    nines = bool(_NINES.fullmatch(f"{code:g}"))
-    if not (nines or abs(code) >= _HUGE or (code < 0 and code % 100 == 0)):
+def _is_nines(code: float) -> bool:
+    return bool(_NINES.fullmatch(f"{code:.10g}"))
+
+
+def _stands_apart(code: float, column: np.ndarray, where: np.ndarray) -> bool:
+    """Whether a column's lowest or highest value lies too far from the rest to be measured."""
+    rest, count = column[~where & ~np.isnan(column)], where.sum()
+    if not rest.size:
         return False
-    for column in columns.T:
-        rest = column[(column != stored) & ~np.isnan(column)]
-        if not rest.size:
-            continue
-        gap, spread, count = np.abs(rest - stored).min(), np.ptp(rest), (column == stored).sum()
-        if abs(code) >= _HUGE:
-            found = np.abs(rest).min() < 1e-6 * abs(code) and gap > 0.5 * abs(code) and (
-                count > 1 or np.abs(rest).max() < 1e-6 * abs(code)
-            )  # fmt: skip
-        elif nines and code < -10:
-            found = gap > min(spread, -0.9 * code) or (count > 2 and gap > spread / 4)
-        else:  # Such a number may well be measured, so it must come again, and far out.
-            found = gap > 2 * spread and len(np.unique(rest)) > 2 and count > (abs(code) < 999)
-            found &= nines or count > 2
-        if found:
-            return True
-    return False
+    gap, spread = np.abs(rest - code).min(), np.ptp(rest)
+    if abs(code) >= _HUGE:
+        return bool(np.abs(rest).max() < 1e-6 * abs(code))
+    if _is_nines(code) and code < -10:
+        return bool(gap > min(spread, -0.9 * code) or (count > 2 and gap > spread / 4))
+    # 99 or -200 may well be measured, so it must come again, and beside more than a level or two.
+    if len(np.unique(rest)) < 3:
+        return False
+    if _is_nines(code):
+        return bool(gap > spread * (1 if count > 2 else 2) and (count > 1 or code >= 999))
+    return bool(gap > 2 * spread and count > 2)
 
 
 def _lies_among(code: float, rest: np.ndarray, count: int) -> bool:

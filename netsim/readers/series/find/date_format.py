@@ -31,7 +31,12 @@ def find_date_format(frame: pd.DataFrame, time: list[str], decimal: str | None) 
         return "none"
     if len(time) > 1 and meaning(time[0]) == "year" and values.max() < 2200:
         return "%Y"
-    return number_format(values, "year" if len(time) > 1 else meaning(time[0]))
+    panel = meaning(time[0]) is None and are_years(values) and not column.is_unique
+    return number_format(values, "year" if len(time) > 1 or panel else meaning(time[0]))
+
+
+def are_years(values: Floats) -> bool:
+    return bool(not (values % 1).any() and 1800 <= values.min() <= values.max() <= 2100)
 
 
 def number_format(values: Floats, word: str | None) -> str:
@@ -39,9 +44,9 @@ def number_format(values: Floats, word: str | None) -> str:
     low, high = values.min(), values.max()
     for digits, pattern in ((8, "%Y%m%d"), (6, "%Y%m"), (4, "%Y")):
         fits = low // 10 ** (digits - 4) >= 1700 and high // 10 ** (digits - 4) <= 2200
-        if fits and (digits > 4 or word in ("year", "date")) and not (values % 1).any():
-            if not parse_dates(pd.Series(np.unique(values)), pattern).hasnans:
-                return pattern
+        fits = fits and (digits > 4 or word in ("year", "date")) and not (values % 1).any()
+        if fits and not parse_dates(pd.Series(np.unique(values)), pattern).hasnans:
+            return pattern
     if word in ("date", "day", "week", "month") and 1e4 < low < high < 8e4:
         return "spreadsheet"
     return next((x for x, rate in UNIX.items() if low / rate > 1e8 and high / rate < 4e9), "none")
@@ -50,7 +55,13 @@ def number_format(values: Floats, word: str | None) -> str:
 def _order(column: pd.Series, example: str) -> str:
     """The order under which more cells are dates or, over many rows, the dates are even."""
     if not re.match(YEAR_LAST, example):
-        return "year-first" if example[:4].isdecimal() else "day-first" if example[0].isdecimal() else "month-first"
+        return (
+            "year-first"
+            if example[:4].isdecimal()
+            else "day-first"
+            if example[0].isdecimal()
+            else "month-first"
+        )
     cells = pd.Series(column.dropna().unique())
     for sample in (cells.iloc[:: len(cells) // 100 + 1], cells):  # A few mostly tell.
         day, month = (parse_dates(sample, order) for order in ("day-first", "month-first"))

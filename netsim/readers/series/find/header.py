@@ -24,7 +24,7 @@ from netsim.readers.series.text import is_comment, rows_of
 # How much of a table is looked at: any title and header, and some data.
 _LINES, _COLUMNS, _CELLS = 300, 300, 2000
 _YEARS = range(1900, 2100)
-_SPACED_DECIMALS = r"([-\d.:/]+\s+)*(-?\d+,\d+(\s+|$))+"
+_QUOTED_OR_DECIMAL = re.compile(r'(?<!\S)("[^"]*"|-?\d+,\d+)(?!\S)')
 
 
 def find_text_layout(text: IO[str], layout: Layout) -> Layout:
@@ -48,10 +48,11 @@ def find_text_layout(text: IO[str], layout: Layout) -> Layout:
 
 def _separator(lines: list[str]) -> str:
     sample = [line for line in lines if line.strip() and line[0] not in "#%`"]
-    separator = find_separator(sample[len(sample) // 2 :][-15:])
+    separator = find_separator(sample[len(sample) // 2 :][-15:], sample)
     # Commas within spaced numbers, or in a lone column under a lone name, are decimal marks.
-    if separator == "," and all(re.fullmatch(_SPACED_DECIMALS, x) for x in sample[1:]):
-        return "," if "," in sample[0] and not re.search(r",\d+\s+\S", sample[0]) else SPACES
+    if separator == "," and not any("," in _QUOTED_OR_DECIMAL.sub("", x) for x in sample):
+        bare = re.sub('"[^"]*"', "", sample[0])
+        return "," if "," in bare and not re.search(r",\d+\s+\S", bare) else SPACES
     return separator
 
 
@@ -130,7 +131,9 @@ class _Body:
 
     def header(self, above: dict[int, list[str]]) -> list[int]:
         """One line of names; or several, where none alone tells the columns apart."""
-        full = [line for line, row in above.items() if 2 * len(self._cells(row)) >= len(self.series)]
+        full = [
+            line for line, row in above.items() if 2 * len(self._cells(row)) >= len(self.series)
+        ]
         if not full:
             return []
         *_, (last, lowest) = above.items()

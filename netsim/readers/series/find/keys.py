@@ -7,8 +7,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from netsim.readers.notes import option, remark
 from netsim.readers.series.cells import Cells
-from netsim.readers.series.dates import cell_kind, first_cells
+from netsim.readers.series.dates import mostly
 from netsim.readers.series.names import CALENDAR, meaning
 from netsim.readers.series.times import group_numbers
 
@@ -27,18 +28,17 @@ def fewest_telling(frame: pd.DataFrame, given: Sequence[str], among: Sequence[st
     among = sorted(among, key=lambda label: frame[label].isna().sum())
     most = distinct_rows(frame, [*given, *among])
     choices = (each for size in (1, 2, 3) for each in combinations(among[:8], size))
-    enough = (each for each in choices if distinct_rows(frame, [*given, *each]) == most)
+    whole = (each for each in choices if frame[list(each)].notna().any(axis=1).all())
+    enough = (each for each in whole if distinct_rows(frame, [*given, *each]) == most)
     return list(next(enough, among))
 
 
 def categories(cells: Cells, used: Sequence[str]) -> list[str]:
     """The columns of words, and the levels of an index, whose values vary and come again."""
-
-    def worded(label: str) -> bool:
-        kinds = [*map(cell_kind, first_cells(cells.frame[label]))]
-        return 2 * kinds.count("text") > len(kinds) and meaning(label) not in CALENDAR
-
-    among = dict.fromkeys([*cells.indexed[:-1], *filter(worded, cells.worded)])
+    words = (
+        x for x in cells.worded if meaning(x) not in CALENDAR and mostly(cells.frame[x], "text")
+    )
+    among = dict.fromkeys([*cells.indexed[:-1], *words])
     rows = len(cells.frame)
     return [x for x in among if x not in used and 1 < distinct_rows(cells.frame, [x]) <= rows / 2]
 
@@ -66,13 +66,29 @@ def find_key(cells: Cells, used: Sequence[str]) -> list[str]:
     return []
 
 
+def find_panel_time(cells: Cells, used: Sequence[str], apart: Sequence[str]) -> list[str]:
+    """A column of numbers, whatever its name, that has each value once for each category."""
+    frame, among = cells.frame, categories(cells, [*used, *apart])
+    if not among and not apart:
+        return []
+    groups = distinct_rows(frame, key := [*apart, *among])
+    for label in cells.labels[:10]:
+        if label not in (*used, *key, *cells.worded) and groups > 1:
+            times = frame[label].nunique()
+            filled = times > 2 and times * groups <= 1.5 * len(frame)
+            if filled and distinct_rows(frame, [*key, label]) == len(frame):
+                remark(f"{label!r} is taken for the time, and is no series; see {option('time')}")
+                return [label]
+    return []
+
+
 def find_values(cells: Cells, used: Sequence[str], key: Sequence[str]) -> list[str]:
     """A long table's columns of numbers, but for those that only describe a series."""
     frame = cells.frame
     free = [x for x in cells.labels if x not in used and x not in key and x not in cells.indexed]
     if called := [label for label in free if label.lower() in _VALUE_NAMES]:
         return called[:1]
-    numeric = [x for x in free if x not in cells.worded or _spells_numbers(frame[x])]
+    numeric = [x for x in free if x not in cells.worded or mostly(frame[x], "number")]
     varying = frame[numeric].groupby(group_numbers(frame[list(key)])).nunique().max() > 1
     return [label for label in numeric if varying[label]] or numeric
 
@@ -87,8 +103,3 @@ def in_runs(column: pd.Series) -> bool:
     lengths = np.diff([0, *np.flatnonzero(np.diff(codes)) + 1, len(codes)])
     each_once = len(lengths) == codes.max() + 1 and lengths.mean() >= 3
     return bool(len(lengths) > 1 and (each_once or lengths.min() >= 5))
-
-
-def _spells_numbers(column: pd.Series) -> bool:
-    kinds = [*map(cell_kind, first_cells(column))]
-    return column.dtype.kind == "O" and 2 * kinds.count("number") >= len(kinds)

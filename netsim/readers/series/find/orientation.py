@@ -8,8 +8,8 @@ from netsim.errors import InputError
 from netsim.readers.layout import Layout
 from netsim.readers.notes import option, remark
 from netsim.readers.series.cells import Cells
-from netsim.readers.series.dates import cell_kind, first_cells, is_date
-from netsim.readers.series.find.keys import fewest_telling
+from netsim.readers.series.dates import is_date, mostly
+from netsim.readers.series.find.keys import distinct_rows, fewest_telling
 from netsim.readers.series.names import meaning
 from netsim.readers.series.turning import heading_time
 
@@ -30,35 +30,33 @@ def find_orientation(cells: Cells, layout: Layout) -> Layout:
 
 def _text_columns(cells: Cells) -> list[str]:
     """The columns of words at the left, which may name the rows."""
-    beside = (x for x in cells.worded[:20] if not heading_time(x))
-    kinds = {x: [*map(cell_kind, first_cells(cells.frame[x]))] for x in beside}
-    return [x for x, each in kinds.items() if 2 * each.count("text") > len(each)]
+    return [x for x in cells.worded[:20] if not heading_time(x) and mostly(cells.frame[x], "text")]
 
 
 def _runs_across(cells: Cells, layout: Layout) -> bool:
     rows, texts = len(cells.frame), _text_columns(cells)
-    headings = [x for x in cells.labels if x not in texts and x not in cells.indexed]
     if _has_time_down(cells, texts):
         return False
-    sample = headings[:: len(headings) // 200 + 1]
-    times = [] if cells.numbered else [x for x in map(heading_time, sample) if x]
-    corner = bool(texts) and meaning(texts[0]) in ("date", "time")
+    headings = [x for x in cells.labels if x not in texts and x not in cells.indexed]
+    sample = [] if cells.numbered else headings[:: len(headings) // 200 + 1]
+    times = [time for time in map(heading_time, sample) if time]
+    named_rows = bool(texts) and distinct_rows(cells.frame, texts) >= 0.9 * rows
     doubtful = False
     if len(times) >= max(3, 0.7 * len(sample)):
         dated = all(is_date(time.text) for time in times)
         told = sum(time.telling for time in times) >= 0.7 * len(times)
-        if (dated and (texts or len(times) == len(sample))) or (texts and (told or corner)):
+        told = told or (named_rows and meaning(texts[0]) in ("date", "time"))
+        if (told and named_rows) or (dated and (texts or len(times) == len(sample))):
             remark(
                 f"it has its {'dates' if dated else 'times'} across the top, so each row is taken "
                 f"for a series; {option('transpose', False)} takes each column"
             )
             return True
-        # Numbers that rise by more than one may be minutes, or the numbers of stations.
-        steps = {b.value - a.value for a, b in pairwise(times)} if texts and not dated else {1}
-        doubtful = min(steps) > 0 and steps != {1}
+        # Numbers that rise may be minutes, or the numbers of stations.
+        doubtful = named_rows and all(a.value < b.value for a, b in pairwise(times))
     if layout.format is None:  # In memory, time × series is the rule.
         doubtful |= rows < 10 and len(headings) > 5 * rows
-    elif cells.numbered or texts:  # Nothing in the file says that its columns are series.
+    elif cells.numbered or named_rows:  # Nothing in the file says that its columns are series.
         doubtful |= len(headings) > 2 * rows
     if doubtful and rows > 1:
         raise InputError(
@@ -72,10 +70,9 @@ def _runs_across(cells: Cells, layout: Layout) -> bool:
 def _has_time_down(cells: Cells, texts: list[str]) -> bool:
     for label in cells.labels[:5]:
         column = cells.frame[label]
-        kinds = [*map(cell_kind, first_cells(column))] if column.dtype.kind == "O" else []
-        if column.dtype.kind in "Mm" or 2 * kinds.count("date") > len(kinds):
-            return True
-        if label not in texts and meaning(label) in ("date", "time", "year") and column.nunique() > 1:
+        called_so = label not in texts and meaning(label) in ("date", "time", "year")
+        timed = called_so or column.dtype.kind in "Mm" or mostly(column, "date")
+        if timed and column.iloc[:1000].nunique() > 1:
             return True
     return False
 
@@ -89,19 +86,17 @@ def find_table_arrays(arrays: Mapping[str, Any]) -> list[str]:
 
 def find_axes(shape: tuple[int, ...], layout: Layout) -> Layout:
     """Settle ``recording`` and ``time`` as axes of an array of three dimensions."""
-    if layout.time is None and layout.recording is None and layout.transpose is None:
-        # MATLAB's users put the recordings last, and MNE-Python the time.
-        if shape[2] > 8 * shape[1] or (layout.format == "mat" and shape[1] < max(shape)):
-            raise InputError(
-                f"its shape is {' × '.join(map(str, shape))}, which may not be recordings × time × "
-                f"series; give {option('transpose', True)} if the time is last, or name the axes, "
-                f"as in {option('recording', 0)} and {option('time', 1)}"
-            )
-    given = {str(axis) for axis in (*(layout.time or ()), *(layout.recording or ()))}
-    free = [axis for axis in ((0, 2, 1) if layout.transpose else (0, 1, 2)) if str(axis) not in given]
-    if layout.recording is None:
-        layout = layout.filled(recording=free.pop(-1 if "0" in given else 0))
-    return layout.filled(time=free[-1] if layout.transpose and len(given) else free[0])
+    # MATLAB's users put the recordings last, and MNE-Python the time.
+    unusual = shape[2] > 8 * shape[1] or (layout.format == "mat" and shape[1] < max(shape))
+    if unusual and layout.time is layout.recording is layout.transpose is None:
+        raise InputError(
+            f"its shape is {' × '.join(map(str, shape))}, which may not be recordings × time × "
+            f"series; give {option('transpose', True)} if the time is last, or name the axes, "
+            f"as in {option('recording', 0)} and {option('time', 1)}"
+        )
+    layout = layout.filled(recording=2 if list(map(str, layout.time or ())) == ["0"] else 0)
+    free = [axis for axis in range(3) if str(axis) not in map(str, layout.recording or ())]
+    return layout.filled(time=free[-1 if layout.transpose else 0])
 
 
 def find_dimensions(dated: Mapping[str, bool], layout: Layout) -> Layout:
@@ -110,5 +105,7 @@ def find_dimensions(dated: Mapping[str, bool], layout: Layout) -> Layout:
     layout = layout.filled(recording=named[:1] if len(dated) > 2 else ())
     others = [dim for dim in dated if dim not in (layout.recording or ())]
     in_turn = reversed(others) if layout.transpose else others
-    time = max(in_turn, key=lambda x: (dated[x], x != "index" and meaning(x) not in _NOT_TIMES), default=())
+    time = max(
+        in_turn, key=lambda x: (dated[x], x != "index" and meaning(x) not in _NOT_TIMES), default=()
+    )
     return layout.filled(time=time)

@@ -50,7 +50,9 @@ def test_real_files(data, name, shape, first, empty):
 
 def test_a_real_file_that_is_newest_first_is_turned(data):
     path = data / "series/stocks/alphavantage-daily_IBM.csv"
-    assert_same(read_series(path), pd.read_csv(path, index_col=0, parse_dates=True).iloc[::-1])
+    with pytest.warns(NetsimWarning, match="newest first"):
+        found = read_series(path)
+    assert_same(found, pd.read_csv(path, index_col=0, parse_dates=True).iloc[::-1])
 
 
 def test_real_subjects_are_told_apart(data):
@@ -65,6 +67,8 @@ WRITERS = {
     "a.csv.gz": lambda path: path.write_bytes(gzip.compress(FRAME.to_csv().encode())),
     "a.csv.zip": FRAME.to_csv,
     "a.xlsx": lambda path: FRAME.to_excel(path, startrow=2, startcol=1),
+    "a.dta": lambda path: FRAME.set_axis(list("abc"), axis=1).to_stata(path),
+    "a.parquet": lambda path: pytest.importorskip("pyarrow") and FRAME.to_parquet(path),
     "variables.nc": lambda path: FRAME.to_xarray().to_netcdf(path),
     "array.nc": lambda path: xr.DataArray(FRAME, name="y").T.to_netcdf(path),
 }
@@ -73,7 +77,8 @@ WRITERS = {
 @pytest.mark.parametrize("name", WRITERS)
 def test_formats_with_labels(tmp_path, name):
     WRITERS[name](tmp_path / name)
-    assert_same(read_series(tmp_path / name))
+    labels = list("abc") if name == "a.dta" else FRAME.columns
+    assert_same(read_series(tmp_path / name), FRAME.set_axis(labels, axis=1))
 
 
 @pytest.mark.parametrize(
@@ -107,7 +112,6 @@ def test_one_of_several_arrays_or_sheets_must_be_named(tmp_path):
     "source",
     [
         FRAME,
-        FRAME.iloc[::-1],
         FRAME.reset_index(),
         FRAME.to_period(),
         FRAME.tz_localize("Europe/Paris"),
@@ -157,7 +161,7 @@ def test_dates_across_the_top_are_turned(tmp_path):
         assert_same(read_series(tmp_path / "a.csv"), FRAME.set_axis(list("abc"), axis=1))
 
 
-@pytest.mark.parametrize("suffix", ["csv", "xlsx", "nc", "npy", "mat", "parquet", "csv.gz"])
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "nc", "npy", "mat", "parquet", "dta", "csv.gz"])
 @pytest.mark.parametrize("contents", [b"", b"\x89PNG\r\n\x1a\n" + bytes(range(256))])
 def test_a_file_that_is_not_what_it_says_is_named(tmp_path, suffix, contents):
     (tmp_path / f"bad.{suffix}").write_bytes(contents)
@@ -168,7 +172,7 @@ def test_a_file_that_is_not_what_it_says_is_named(tmp_path, suffix, contents):
 @pytest.mark.parametrize(
     ("source", "cause"),
     [
-        (np.zeros((4, 3, 2)), r"shape \(4, 3, 2\)"),
+        (np.zeros((4, 3, 2, 2)), r"shape \(4, 3, 2, 2\)"),
         (xr.DataArray(np.zeros((4, 3, 2)), dims=["time", "lat", "lon"]), "time, lat, lon"),
         ([[1, 2], [3]], "same number of rows"),
         (3, "got int"),

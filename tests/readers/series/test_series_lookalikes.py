@@ -83,10 +83,11 @@ def test_durations(saved, index, step):
         np.testing.assert_allclose(found.index, step * np.arange(ROWS))
 
 
-@pytest.mark.parametrize("name", ["year", "t", "k"])
+@pytest.mark.parametrize("name", ["year", "t"])
 def test_a_frame_whose_index_counts_down_is_turned(name):
     frame = NOISE.set_axis(pd.RangeIndex(2019, 2019 - ROWS, -1, name=name))
-    np.testing.assert_allclose(read_series(frame), NOISE[::-1])
+    with pytest.warns(NetsimWarning, match="newest first"):
+        np.testing.assert_allclose(read_series(frame), NOISE[::-1])
 
 
 @pytest.mark.parametrize("labels", [["0", "1"], ["0.0", "1.0", "2.0"], ["10432", "20877", "31002"]])

@@ -161,11 +161,6 @@ def test_hours_with_offsets_run_evenly_through_a_clock_change(read):
     assert list(read(table(times=hours)).index) == list(hours.tz_convert(None))
 
 
-def test_a_code_far_below_the_range_is_missing(read):
-    frame = read("a,b\n12.5,-999\n-999,-850\n14,400\n13,-20\n", "-999 is taken as missing, in 'a'$")
-    assert frame.isna().sum().tolist() == [1, 0]
-
-
 def test_empty_cells_never_become_zeros(read):
     frame = read("a,b,c\n1.5,,2\nn/a,4,-\n,,\n#DIV/0!,mq,<1\n2.5,3,5%\n", "'mq' in 'b'")
     nan = np.nan

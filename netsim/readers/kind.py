@@ -1,0 +1,67 @@
+"""Guessing whether a file holds a graph or series, for a user who has not said."""
+
+import warnings
+from itertools import islice
+from pathlib import Path
+
+import attrs
+
+from netsim.errors import InputError
+from netsim.readers.arrays import ARRAY_FORMATS, arrays_in
+from netsim.readers.files import File, existing_file
+from netsim.readers.formats import recognized
+from netsim.readers.graphs.archive import edges_member
+from netsim.readers.graphs.find.edge_header import named_ends
+from netsim.readers.graphs.find.table import find_table_layout
+from netsim.readers.graphs.read import GRAPH_FORMATS
+from netsim.readers.graphs.text import GraphText
+from netsim.readers.layout import GRAPH_OPTIONS, SERIES_OPTIONS, Layout
+from netsim.readers.series.dates import cell_kind
+from netsim.readers.series.names import meaning
+
+
+def holds_graph(path: Path, layout: Layout) -> bool:
+    given = layout.options().keys()
+    if given - {*GRAPH_OPTIONS} or given - {*SERIES_OPTIONS}:
+        return not given - {*GRAPH_OPTIONS}
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return _holds_graph(existing_file(path), layout)
+    except InputError as error:  # The reader will meet the same fault, and say so.
+        return "graph" in str(error).replace(str(path), "")
+
+
+def _holds_graph(path: Path, layout: Layout) -> bool:
+    if edges_member(path):
+        return True
+    file = File.at(path, layout.variable)
+    form = layout.format or recognized(file, layout)
+    if form in ARRAY_FORMATS:
+        arrays = arrays_in(file, form)
+        shapes = [
+            x.shape for key, x in arrays.items() if x.ndim > 1 and layout.variable in (None, key)
+        ]
+        return bool(shapes) and all(shape[-1] == shape[-2] for shape in shapes)
+    if form != "csv":
+        return form in GRAPH_FORMATS or (" " in form and not file.suffix.startswith(".xls"))
+    with file.open_text(layout) as stream:
+        top = "".join(islice(stream, 300))
+        # A matrix is known by its being square, which takes all its lines to see.
+        wide = len(top) > 300 * 400 and all(x in "01,; \t\n" for x in top[-1000:])
+        text = GraphText.of(top + stream.read() if wide else top)
+    found = find_table_layout(text, attrs.evolve(layout, format="csv"))
+    names, lines = text.names(found), text.body(found)
+    if found.format != "edgelist" or named_ends(names):
+        return True
+    if names and meaning(names[0]) not in (None, "serial"):
+        return False
+    # Labels are words or whole numbers, and the same ones stand at both ends.
+    ends = [{x.cells[end] for x in lines if end < len(x.cells)} for end in (0, 1)]
+    labels = all(x.isdecimal() or cell_kind(x) == "text" for end in ends for x in end)
+    worded = all(cell_kind(x) == "text" for end in ends for x in end)
+    narrow = not names and len(lines[0].cells) <= 4
+    return (
+        labels
+        and bool(ends[1])
+        and (narrow or bool(text.comments) or (worded and bool(ends[0] & ends[1])))
+    )

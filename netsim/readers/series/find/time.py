@@ -1,0 +1,134 @@
+"""Choosing, among the columns that tell the time, those by which the rows are put in order."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from netsim.errors import InputError
+from netsim.readers.notes import option, remark
+from netsim.readers.numbers import column_numbers
+from netsim.readers.series.cells import Cells
+from netsim.readers.series.find.clocks import Clock, restarts
+from netsim.readers.series.find.date_format import are_years, number_format
+from netsim.readers.series.find.keys import categories, distinct_rows, find_key, find_panel_time
+from netsim.readers.series.names import CALENDAR, MEANINGS, calendar_parts, meaning
+from netsim.readers.series.times import unreadable
+
+_WITHIN_A_YEAR = ("month day", "dayofyear", "day", "week", "month", "quarter", "")
+
+
+def find_time(cells: Cells, clocks: dict[str, Clock], apart: list[str]) -> list[str]:
+    """The columns of the time. Rows of one time may differ in the columns ``apart``."""
+    choices = [*_dates(cells, clocks), *_counts(cells, clocks)]
+    # Row numbers say nothing, where the table is a long one whose time has an unusual name.
+    if all(clocks[each[0]].kind in ("serial", "ramp", "count") for each in choices) and (
+        time := find_panel_time(cells, [*clocks], apart)
+    ):
+        return time
+    if not choices:
+        _refuse_unread_dates(cells, clocks)
+        return []
+    time = _finest(cells, clocks, choices, apart)
+    if len(time) == 1:
+        _check_count(cells, time[0], clocks[time[0]])
+    return time
+
+
+def _finest(
+    cells: Cells, clocks: dict[str, Clock], choices: list[list[str]], apart: list[str]
+) -> list[str]:
+    """The first choice, unless it is too coarse: a year for months, a clock for its samples."""
+    rows, (best, *others) = len(cells.frame), choices
+    if distinct_rows(cells.frame, [*apart, *best]) > 0.75 * rows:
+        return best  # If a few times repeat, they are copies or faults.
+    if categories(cells, [*apart, *best]) or find_key(cells, [*apart, *best]):
+        return best  # A long table.
+    for each in others:
+        clock = clocks[each[0]]
+        unique = distinct_rows(cells.frame, [*apart, *each]) == rows
+        if clock.kind != "serial" and (unique or restarts(clock.values)):
+            return each
+    first = clocks[best[0]]
+    return [] if first.kind in CALENDAR and not restarts(first.values) else best
+
+
+def _dates(cells: Cells, clocks: dict[str, Clock]) -> Iterator[list[str]]:
+    """The columns, or groups of them, that give a date or a time of day; the best first."""
+    frame, parts = cells.frame, _calendar(clocks)
+    clock = [label for label, each in clocks.items() if each.kind == "time of day"][:1]
+    of_day = clock or [parts[x] for x in ("hour", "minute", "second") if {x, "hour"} <= {*parts}]
+    dates = [label for label, each in clocks.items() if each.kind == "dates"]
+    coded = [x for x in _by_name(clocks) if clocks[x].kind != "year" and _is_coded_date(clocks[x])]
+    if dates := dates or coded[:1]:
+        best = max(dates, key=lambda label: frame[label].nunique()) if dates[1:] else dates[0]
+        finer = of_day and distinct_rows(frame, [best, *of_day]) > distinct_rows(frame, [best])
+        yield [best, *of_day] if finer else [best]
+    if "year" in parts:
+        within = next(x.split() for x in _WITHIN_A_YEAR if set(x.split()) <= set(parts))
+        yield [parts["year"], *(parts[name] for name in within), *(of_day if within else ())]
+    if clock:
+        yield [*([parts["day"]] if "day" in parts else []), *clock]
+
+
+def _counts(cells: Cells, clocks: dict[str, Clock]) -> Iterator[list[str]]:
+    """The columns of plain numbers that could be the time; the best first."""
+    parts = _calendar(clocks)
+    repeating = [label for label in parts.values() if not cells.frame[label].is_unique]
+    for label in _by_name(clocks):
+        if label not in repeating and _gives_order(cells, label, clocks[label]):
+            yield [label]
+    if len(together := [label for part, label in parts.items() if part != "weekday"]) > 1:
+        yield together  # Such as a day and an hour.
+    yield from ([label] for label in repeating)
+
+
+def _calendar(clocks: dict[str, Clock]) -> dict[str, str]:
+    return calendar_parts(label for label, clock in clocks.items() if clock.kind in CALENDAR)
+
+
+def _by_name(clocks: dict[str, Clock]) -> list[str]:
+    """The columns of numbers, those with the most telling names first."""
+    ranks = [*MEANINGS[: MEANINGS.index("serial")], "ramp", "serial"]
+    numbers = [label for label, clock in clocks.items() if clock.values is not None]
+    return sorted(numbers, key=lambda label: ranks.index(clocks[label].kind))
+
+
+def _is_coded_date(clock: Clock) -> bool:
+    """Whether numbers are dates. Large ones that fall may as well be a disk's free bytes."""
+    date_format = "none" if clock.values is None else number_format(clock.values, clock.kind)
+    named = clock.kind in ("date", "time", *CALENDAR)
+    return date_format != "none" and (named or "%" in date_format or not clock.falls)
+
+
+def _gives_order(cells: Cells, label: str, clock: Clock) -> bool:
+    assert clock.values is not None
+    steps = np.diff(clock.values)
+    if clock.kind == "serial":  # One that falls or jumps about is what sorting left behind.
+        return bool((steps > 0).mean() > 0.8 or (are_years(clock.values) and clock.falls))
+    # What drains as a battery does is no time. What counts down, or has no name, may be.
+    nameless = cells.numbered and label == "0"
+    return clock.kind != "ramp" or not clock.falls or np.median(steps) == -1 or nameless
+
+
+def _check_count(cells: Cells, label: str, clock: Clock) -> None:
+    """Numbers under no clear name of time must not turn the rows, nor vanish without a word."""
+    if clock.values is None or clock.kind in ("date", "time", "year"):
+        return
+    if clock.falls and (np.diff(clock.values) > 0).mean() < 0.2 and not _is_coded_date(clock):
+        raise InputError(
+            f"{label!r} falls from row to row, and may be the time or a countdown; give "
+            f"{option('time', label)} if the newest row is first, or "
+            f"{option('time', 'none')} if the oldest is"
+        )
+    if clock.kind in ("ramp", "amount") and label not in cells.indexed:
+        which = "the first column" if cells.numbered and label == "0" else repr(label)
+        remark(f"{which} only counts the rows, so it is no series; see {option('time')}")
+
+
+def _refuse_unread_dates(cells: Cells, clocks: dict[str, Clock]) -> None:
+    """Without its dates, a table that is newest first would be read backwards."""
+    for label in cells.worded:
+        if meaning(label) in ("date", "time", *CALENDAR) and label not in clocks:
+            column = cells.frame[label].dropna()
+            if column_numbers(column, ".")[1].sum() > len(column) / 2 and column.is_unique:
+                raise unreadable(column)

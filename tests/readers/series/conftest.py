@@ -1,0 +1,28 @@
+import warnings
+from itertools import count
+
+import pandas as pd
+import pytest
+
+import netsim
+
+
+@pytest.fixture
+def series(tmp_path):
+    """Read text, or a frame saved without its index. The call's warnings are in ``series.notes``."""
+    numbers = count()
+
+    def series(source, **options):
+        if isinstance(source, pd.DataFrame):
+            source = source.to_csv(index=False)
+        if isinstance(source, str):
+            (path := tmp_path / f"{next(numbers)}.csv").write_text(source)
+            source = path
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            table = netsim.read_series(source, **options)
+        assert all(each.category is netsim.NetsimWarning for each in caught), caught[0].message
+        series.notes = " | ".join(str(each.message) for each in caught)
+        return table
+
+    return series
