@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SPACES = " "  # As a separator: any run of spaces and tabs.
+_BLANKS = re.compile(r"[ \t]+")
 
 
 def find_separator(lines: Sequence[str], more: Sequence[str] = ()) -> str:
@@ -40,9 +41,9 @@ def _lines_cut_alike(lines: Sequence[str], separator: str) -> int:
 def cells_of(line: str, separator: str) -> list[str]:
     """A line's cells, without quotation marks and outer spaces."""
     if separator == SPACES:
-        line = re.sub(r"[ \t]+", " ", line).strip()
+        line = _BLANKS.sub(" ", line).strip()
     if '"' not in line:
-        return [cell.strip() for cell in line.split(separator)]
+        return list(map(str.strip, line.split(separator)))
     try:
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     except csv.Error as error:

@@ -116,4 +116,5 @@ def recognized(file: File, layout: Layout) -> str:
         return "a binary file"
     head = start.decode(layout.encoding or "utf-8", "ignore").lstrip("\ufeff").replace("\r", "\n")
     found = (name for name, pattern in _BY_TEXT.items() if re.search(pattern, head))
-    return next(found, file.suffix[1:] if file.suffix in (".gml", ".graphml", ".gexf") else "csv")
+    by_suffix = file.suffix in (".gml", ".graphml", ".gexf", ".json")
+    return next(found, file.suffix[1:] if by_suffix else "csv")

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import unicodedata
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -32,6 +33,16 @@ def about(title: str, prefix: str = "") -> Iterator[None]:
 def remark(text: str) -> None:
     """A note about what is being read."""
     note(f"{_subject.get()[0]}: {text}")
+
+
+def remark_on_look_alikes(labels: Iterable[str], things: str) -> None:
+    """Labels are kept as typed, though two that differ so little are often one, mistyped."""
+    seen: dict[str, str] = {}
+    for label in labels:
+        key = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+        if (other := seen.setdefault(key, label)) != label:
+            remark(f"{other!r} and {label!r} look alike, and were read as two {things}")
+            return
 
 
 def option(key: str, value: Any = None) -> str:

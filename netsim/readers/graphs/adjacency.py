@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
+from unicodedata import normalize
 
 import numpy as np
 from scipy import sparse
@@ -68,8 +69,8 @@ def labelled_records(
     if are_row_numbers(down) and len(across) == len(down) and set(across) != set(down):
         down = across  # Only the columns were named.
     if set(across) != set(down):  # A header is often typed in another case.
-        spelling = {label.casefold(): label for label in down}
-        across = [spelling.get(label.casefold(), label) for label in across]
+        spelling = {normalize("NFC", label).casefold(): label for label in down}
+        across = [spelling.get(normalize("NFC", label).casefold(), label) for label in across]
         labels = np.array(across, object)
     if odd := sorted(set(across) ^ set(down)):
         has, lacks = ("column", "row") if odd[0] in across else ("row", "column")

@@ -139,6 +139,8 @@ def read_json(text: str, layout: Layout) -> NodeLink:
             own = dict(zip(known, ids, strict=True))
             edges = [(own[source], own[target], rest) for source, target, rest in edges]
             break
+    if ends & {None, ""}:
+        raise InputError("one of its links has no source, or no target")
     directed = document.get("directed")
     return NodeLink(
         dict(zip(ids, nodes, strict=True)), edges, None if directed is None else bool(directed)

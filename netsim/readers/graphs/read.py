@@ -13,7 +13,7 @@ from netsim.readers.graphs.adjacency import read_adjacency
 from netsim.readers.graphs.archive import edges_member, with_listed_nodes
 from netsim.readers.graphs.edge_list import edge_records, is_none, read_edge_list
 from netsim.readers.graphs.edge_records import EdgeRecords
-from netsim.readers.graphs.find.doubts import raise_doubts, remark_on_look_alikes
+from netsim.readers.graphs.find.doubts import raise_doubts
 from netsim.readers.graphs.find.table import TABLE_FORMATS, find_table_layout
 from netsim.readers.graphs.find.weights import find_weights
 from netsim.readers.graphs.markup import read_xml
@@ -23,7 +23,7 @@ from netsim.readers.graphs.objects import array_file_records
 from netsim.readers.graphs.pajek import read_pajek
 from netsim.readers.graphs.text import GraphText
 from netsim.readers.layout import GRAPH_OPTIONS, Layout
-from netsim.readers.notes import about, option
+from netsim.readers.notes import about, option, remark_on_look_alikes
 from netsim.readers.once import read_once
 from netsim.values.graph import Graph
 
@@ -85,7 +85,8 @@ def graph_of(records: EdgeRecords, layout: Layout, weighted: bool, directed: boo
     if layout.transpose:
         records = records.reversed()
     graph = records.simplified(weighted=weighted, directed=directed)
-    remark_on_look_alikes(graph.labels)
+    if graph.labels.dtype == object:
+        remark_on_look_alikes(graph.labels.tolist(), "nodes")
     return graph
 
 

@@ -41,6 +41,7 @@ class GraphText:
 
     text: str
     top: str
+    _cut: dict[tuple[str, int], list[Line]] = attrs.field(init=False, factory=dict)
 
     @classmethod
     def of(cls, text: str) -> GraphText:
@@ -52,13 +53,19 @@ class GraphText:
 
     def lines(self, separator: str | None, skip: int | None = 0) -> list[Line]:
         """The first lines that hold anything, below the ``skip`` lines at the top."""
+        key = separator or SPACES, skip or 0
+        if key not in self._cut:
+            self._cut[key] = self._first_lines(*key)
+        return self._cut[key]
+
+    def _first_lines(self, separator: str, skip: int) -> list[Line]:
         start = 0
-        for _ in range(skip or 0):
+        for _ in range(skip):
             start = self.text.find("\n", start) + 1 or len(self.text)
-        number, lines = (skip or 0) + 1, []
+        number, lines = skip + 1, []
         for found in islice(_LINE.finditer(self.text, start), SAMPLE):
             number, start = number + self.text.count("\n", start, found.start()), found.start()
-            if cells := _filled(cells_of(found[0], separator or SPACES)):
+            if cells := _filled(cells_of(found[0], separator)):
                 lines.append(Line(number, start, found[0], cells))
         return lines
 

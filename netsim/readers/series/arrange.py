@@ -6,7 +6,7 @@ import pandas as pd
 from netsim.errors import InputError
 from netsim.memory import require_memory
 from netsim.readers.layout import Layout
-from netsim.readers.notes import named, option, remark, when
+from netsim.readers.notes import named, option, remark, remark_on_look_alikes, when
 from netsim.readers.series.cells import Cells
 from netsim.readers.series.dates import is_date
 from netsim.readers.series.names import is_unnamed
@@ -127,7 +127,9 @@ def _pivoted(
     """A series for each name of a long table, and for each of its columns of values."""
     numbers = group_numbers(naming)
     names = np.array(joined_names(naming.iloc[np.unique(numbers, return_index=True)[1]]), object)
-    rows = table.index.nunique()
+    merged, names = pd.factorize(names)  # Some may have differed only in spaces or accents' form.
+    numbers, rows = merged[numbers], table.index.nunique()
+    remark_on_look_alikes(names, "series")
     require_memory(
         24 * rows * len(names) * table.shape[1], f"{len(names):,} series of {rows:,} rows"
     )

@@ -63,9 +63,9 @@ def first_cells(column: pd.Series) -> list[str]:
 
 
 def mostly(column: pd.Series, kind: str) -> bool:
-    """Whether a column of text has mostly cells of this ``cell_kind``."""
+    """Whether a column of text has this ``cell_kind`` in half its cells, or more."""
     kinds = list(map(cell_kind, first_cells(column))) if column.dtype.kind == "O" else []
-    return 2 * kinds.count(kind) > len(kinds)
+    return 2 * kinds.count(kind) >= len(kinds) > 0
 
 
 def full_year(year: int) -> int:
@@ -81,6 +81,9 @@ def parse_dates(
         return dates if dates.tz is None else _naive(dates.tz_localize(None), dates)
     if date_format == "spreadsheet" or date_format in UNIX:
         return _from_count(column_numbers(column, decimal)[0], date_format)
+    if len(column) > 1 and column.iloc[1:].isin(column.iloc[:1]).any():  # As in a long table.
+        codes, cells = column.factorize(use_na_sentinel=False)
+        return parse_dates(pd.Series(cells), date_format)[codes]
     if column.dtype.kind == "f":  # A gap makes floats of whole numbers.
         column = column.where(column % 1 == 0).astype("Int64")
     text = column.astype("string").str.strip().fillna("")

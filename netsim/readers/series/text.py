@@ -167,11 +167,13 @@ def _is_heading(row: list[str], numeric: set[int]) -> bool:
 def _trimmed(frame: pd.DataFrame, labels: list[str]) -> pd.DataFrame:
     """The rows without comments, a repeated header, a total, and empty ones at either end."""
     if frame[0].dtype.kind == "O":
-        text = frame[0].astype("string")
-        suspects = frame[text.str[:1].isin([*"#%` \t"]) | (text.fillna("") == labels[0])]
-        rows = suspects.astype("string").fillna("").to_numpy().tolist()
-        no_data = [row == labels or _is_remark(row) for row in rows]
-        frame = frame.drop(suspects.index[no_data]) if any(no_data) else frame
+        starts = ("#", "%", "`", " ", "\t", labels[0] or "#")
+        firsts = enumerate(frame[0].tolist())
+        marked = [k for k, cell in firsts if isinstance(cell, str) and cell.startswith(starts)]
+        if marked:
+            rows = frame.iloc[marked].astype("string").fillna("").to_numpy().tolist()
+            pairs = zip(marked, rows, strict=True)
+            frame = frame.drop([k for k, row in pairs if row == labels or _is_remark(row)])
     first, last = 0, len(frame)
     while first < last and frame.iloc[first].isna().all():
         first += 1

@@ -1,6 +1,7 @@
 """Turning a table that has a row for each series and the times across its top."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 import numpy as np
@@ -88,7 +89,8 @@ def joined_names(frame: pd.DataFrame) -> list[str]:
     """A name for each row, from those of its cells that are filled."""
 
     def word(cell: object) -> str:
-        return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
+        whole = isinstance(cell, float) and cell.is_integer()
+        return f"{cell:.0f}" if whole else unicodedata.normalize("NFC", str(cell).strip())
 
     rows = frame.astype(object).to_numpy().tolist()
     return [" ".join(word(cell) for cell in row if not pd.isna(cell)) or "NA" for row in rows]

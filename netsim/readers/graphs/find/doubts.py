@@ -1,7 +1,6 @@
 """Lines and tables that were taken for edges, and may not be. An option settles each doubt."""
 
 import re
-import unicodedata
 
 import numpy as np
 
@@ -13,7 +12,6 @@ from netsim.readers.graphs.text import GraphText
 from netsim.readers.layout import Layout
 from netsim.readers.notes import option, remark
 from netsim.readers.numbers import is_number
-from netsim.values.arrays import Labels
 
 _DRAWN_EDGE = re.compile(r"[^\s,;]+ +(--?|<?-+>|→) +[^,;\t]+|[(\[][^()\[\]]+[)\]],?|\(.*,.*\) \(.*")
 
@@ -111,13 +109,3 @@ def _remark_on_first_line(text: GraphText, edges: EdgeList, layout: Layout) -> N
                 "though neither label comes again; if it is a header, give "
                 + option("header", text.body(layout)[0].number)
             )
-
-
-def remark_on_look_alikes(labels: Labels) -> None:
-    """Labels are kept as typed, though two that differ so little are often one node, mistyped."""
-    seen: dict[str, str] = {}
-    for label in labels.tolist() if labels.dtype == object else ():
-        key = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
-        if (other := seen.setdefault(key, label)) != label:
-            remark(f"{other!r} and {label!r} look alike, and were read as two nodes")
-            return

@@ -167,15 +167,15 @@ def _starts_with_size(text: GraphText, layout: Layout) -> bool:
 def _refuse_metis(text: GraphText, lines: list[Line]) -> None:
     """METIS has ``nodes edges``, and then a line for each node that lists its neighbours."""
     size = re.fullmatch(r"(\d+) (\d+)(?: ([01]{1,3})(?: (\d))?)?", " ".join(lines[0].cells))
-    if not size or not all(cell.isdecimal() for line in lines for cell in line.cells):
+    if not size:
         return
     n, edges, code = int(size[1]), int(size[2]), (size[3] or "").zfill(3)
-    if not 2 < n <= text.text.count("\n", lines[0].start) or text.count_lines(lines[0]) > n + 1:
+    if not 2 < n <= text.text.count("\n", lines[0].start) <= n + 10:
         return
     # The code says whether nodes have a size and weights, and whether edges have weights.
     own, step = int(code[0]) + int(code[1]) * int(size[4] or 1), 1 + int(code[2])
     rows = [line.split()[own::step] for line in text.text[lines[0].start :].split("\n")[1:]]
-    if sum(map(len, rows)) == 2 * edges:
+    if sum(map(len, rows)) == 2 * edges and all(map(str.isdecimal, rows[0])):
         mutual = all(0 < int(x) <= len(rows) and "1" in rows[int(x) - 1] for x in rows[0])
         if (mutual and "1" not in rows[0]) or len({len(row) for row in rows if row}) > 2:
             raise foreign("a METIS file", "graph", TABLE_FORMATS)

@@ -59,7 +59,7 @@ def _separator(lines: list[str]) -> str:
 def _decimal(cells: list[str], separator: str) -> str:
     """Where every cell is like ``1,234``, the mark changes a unit and no more, unless plain whole
     numbers stand beside them."""
-    if evident := evident_decimal(cells):
+    if evident := evident_decimal(cells[:200]) or evident_decimal(cells):
         return evident
     doubtful = next((cell for cell in cells if not cell.isdecimal() and two_readings(cell)), None)
     if doubtful is None or separator == "," or (separator != ";" and "." in doubtful):

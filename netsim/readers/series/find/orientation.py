@@ -70,9 +70,9 @@ def _runs_across(cells: Cells, layout: Layout) -> bool:
 def _has_time_down(cells: Cells, texts: list[str]) -> bool:
     for label in cells.labels[:5]:
         column = cells.frame[label]
-        called_so = label not in texts and meaning(label) in ("date", "time", "year")
+        called_so = meaning(label) in ("date", "time", "year")
         timed = called_so or column.dtype.kind in "Mm" or mostly(column, "date")
-        if timed and column.iloc[:1000].nunique() > 1:
+        if timed and label not in texts and column.iloc[:1000].nunique() > 1:
             return True
     return False
 
