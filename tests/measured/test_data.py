@@ -9,11 +9,12 @@ import pytest
 import statsmodels.api as sm
 from pandas.tseries.holiday import USFederalHolidayCalendar
 
-from netsim import InputError
+from netsim import Graph, InputError
 from netsim.logbook import Logbook
 from netsim.measured.calendar import WIDEST_GAP
 from netsim.measured.chance import explained
 from netsim.measured.data import MeasuredData
+from netsim.measured.truth import note_if_transposed
 
 RETURNS = "_returns30007000_header.csv"
 
@@ -27,7 +28,7 @@ def load(series, **keys):
     """The series and inputs that an estimator sees, the truth, and the notes as one text."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        signal, truth = MeasuredData(series=series, **keys).load()
+        signal, truth = MeasuredData(series=series, prepare=False, **keys).load()
     assert {each.category.__name__ for each in caught} <= {"NetsimWarning"}
     seen = signal.probe(np.arange(len(signal.labels))).series()
     seen = pd.DataFrame(seen, columns=signal.labels)
@@ -229,7 +230,11 @@ MATRIX = np.array([[0, 0, 0], [0, 0, 1], [1, 0, 0]])
         pd.DataFrame({"source": list("bca"), "target": list("cab"), "weight": [1, 1, 0]}),
         pd.DataFrame({"who": ["b", "c"], "whom": ["c", "a"]}, [7, 3]),
         pd.DataFrame(MATRIX, list("abc"), list("abc")),
+        pd.DataFrame(MATRIX, columns=list("abc")),
+        pd.DataFrame(MATRIX, list("abc"), list("abc")).reset_index(),
         MATRIX,
+        MATRIX.tolist(),
+        0.5 * MATRIX,
         np.array([[1.0, 2.0], [2.0, 0.0]]),
     ],
 )
@@ -241,7 +246,49 @@ def test_a_table_of_truth_means_what_it_would_in_a_file(truth):
 def test_a_column_of_times_takes_no_column_number(tmp_path):
     table = np.c_[np.arange(20) / 2, noise(range(20))]
     np.savetxt(tmp_path / "s.txt", table)
-    for series in (table, tmp_path / "s.txt"):
-        seen, _, graph, _ = load(series, truth=[(1, 2)])
-        [(cause, effect)] = graph.to_networkx().edges
-        np.testing.assert_allclose(seen[[cause, effect]], table[:, 2:])
+    seen, _, graph, _ = load(tmp_path / "s.txt", truth=[(1, 2)])
+    [(cause, effect)] = graph.to_networkx().edges
+    np.testing.assert_allclose(seen[[cause, effect]], table[:, 2:])
+
+
+def test_a_straight_line_in_an_array_keeps_its_number_and_is_left_out():
+    seen, _, _, notes = load(np.c_[np.arange(20, 0, -1), noise(range(20))])
+    np.testing.assert_allclose(seen[["1", "2", "3"]], noise(range(20)))
+    assert "left out as a straight line: '0'" in notes
+
+
+def test_each_file_has_its_own_options(tmp_path):
+    frame = noise(pd.date_range("2020", periods=30))
+    frame.to_csv(series := tmp_path / "s.csv", sep=":")
+    frame[["a"]].add_prefix("é").to_csv(inputs := tmp_path / "i.csv", encoding="cp1252")
+    (truth := tmp_path / "t.txt").write_text("a b 1\nb c 0\n")
+    keys = {"inputs": (inputs,), "truth": truth, "separator": ":"}
+    with pytest.raises(InputError, match=r"^i.csv.*--inputs-encoding \(inputs_encoding=\)"):
+        load(series, **keys)
+    keys["inputs_encoding"] = "cp1252"
+    with pytest.raises(InputError, match=r"^t.txt.*--truth-weight 2"):
+        load(series, **keys)
+    with pytest.raises(InputError, match=r"^truth_decimal must be"):
+        load(series, **keys, truth_decimal=";")
+    seen, given, graph, _ = load(series, **keys, truth_weight=2, truth_transpose=True)
+    np.testing.assert_allclose(np.c_[seen, given], frame[list("abca")])
+    assert list(graph.to_networkx().edges) == [("b", "a")]
+
+
+@pytest.mark.parametrize("truth", [MATRIX.T, [("c", "b"), ("a", "c")], nx.DiGraph(["cb", "ac"])])
+def test_any_truth_may_be_transposed(truth):
+    graph = load(noise(range(20)), truth=truth, truth_transpose=True)[2]
+    assert set(graph.to_networkx().edges) == {("b", "c"), ("c", "a")}
+
+
+def test_a_truth_that_scores_far_better_transposed_is_named():
+    rng = np.random.default_rng(0)
+    truth = Graph.from_networkx(nx.gn_graph(12, seed=0))
+    joined = truth.adjacency.toarray()
+    with pytest.warns(UserWarning, match=r"AUC 1.00, against 0.\d\d.*--truth-transpose"):
+        note_if_transposed(joined.T + rng.random((12, 12)), truth)
+    with warnings.catch_warnings(action="error"):
+        note_if_transposed(joined + rng.random((12, 12)), truth)
+        note_if_transposed(joined + joined.T, truth)
+        for _ in range(100):
+            note_if_transposed(rng.random((12, 12)), truth)

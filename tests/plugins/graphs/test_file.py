@@ -1,10 +1,12 @@
 from collections import Counter
 
+import attrs
 import networkx as nx
 import numpy as np
 import pytest
 
 from netsim import Graph, InputError
+from netsim.readers.layout import GRAPH_OPTIONS
 from netsim_plugins.graphs.file import File
 from netsim_plugins.graphs.random_walk import random_walk_sample
 
@@ -40,3 +42,11 @@ def test_an_extract_larger_than_any_component_is_refused(tmp_path):
     (tmp_path / "g.txt").write_text("a b\nb c\nd e\n")
     with pytest.raises(InputError, match="largest connected part has 3 nodes"):
         File(path=tmp_path / "g.txt", extract=4).generate(np.random.default_rng(0))
+
+
+def test_every_option_of_the_reader_is_a_parameter(tmp_path):
+    assert set(GRAPH_OPTIONS) <= set(attrs.fields_dict(File))
+    (tmp_path / "g.txt").write_text("km:home:work\n7:a:b\n")
+    options = {"separator": ":", "source": "work", "target": "home", "weight": "km"}
+    graph = File(path=tmp_path / "g.txt", directed=True, **options).generate(None).to_networkx()
+    assert list(graph.edges(data="weight")) == [("b", "a", 7)]
