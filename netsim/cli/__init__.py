@@ -11,7 +11,7 @@ from typing import Any
 
 import typer
 
-from netsim.cli import components, infer, new, results, study
+from netsim.cli import components, infer, inspect, new, results, study
 from netsim.cli.printing import tell
 from netsim.errors import InputError, NetsimWarning
 
@@ -29,6 +29,7 @@ app.command()(results.show)
 app.command()(results.plot)
 app.command("list")(components.list_components)
 app.command()(components.describe)
+app.command()(inspect.inspect)
 app.add_typer(infer.app, name="infer")
 app.add_typer(new.app, name="new")
 

@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
+from netsim.cli.options import declared_by, file_flags, taking
 from netsim.cli.printing import tell
 from netsim.cli.rankings import print_inferred
 from netsim.errors import InputError
+from netsim.readers.layout import FILE_OPTIONS
 
 app = typer.Typer(
     help="Infer edges or centrality from measured series.",
@@ -17,110 +19,67 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-Series = Annotated[
-    Path,
-    typer.Argument(help="A CSV, TSV, xlsx, netCDF, .npy or .mat file: a column for each node."),
-]
-Outputs = Annotated[
-    list[Path] | None,
-    Option("--output", "-o", metavar="FILE", help="A .csv, .graphml, .nc, .png, .svg or .pdf."),
-]
-Inputs = Annotated[
-    list[Path] | None, Option(metavar="FILE", help="Known inputs, matched by date. Repeatable.")
-]
-Truth = Annotated[
-    Path | None,
-    Option(metavar="FILE", help="An edge list to score against: cause first, by label or number."),
-]
-Transform = Annotated[str | None, Option(metavar="none|diff|log-return", help="For the series.")]
-Columns = Annotated[list[str] | None, Option(metavar="A,B", help="Use only these; * matches any.")]
-Exclude = Annotated[list[str] | None, Option(metavar="A,B", help="Leave out these columns.")]
-Start = Annotated[str | None, Option(metavar="DATE", help="The first date or row to use.")]
-End = Annotated[str | None, Option(metavar="DATE", help="The last date or row to use.")]
-Variable = Annotated[str | None, Option(metavar="NAME", help="The array or sheet to read.")]
-Estimator = Annotated[str | None, Option(metavar="NAME", help="See `netsim list estimator`.")]
-Clusterer = Annotated[str | None, Option(metavar="NAME", help="Default: the estimator's own.")]
-Settings = Annotated[
-    list[str] | None,
-    Option("--set", metavar="KEY=VALUE", help="As in estimator.lags=2 or clusterer.level=0.01."),
-]
-Plugins = Annotated[
-    list[Path] | None, Option("--plugin", metavar="FILE", help="A Python file of components.")
-]
-Seed = Annotated[int, Option(help="For an estimator that draws random numbers.")]
-Rows = Annotated[
-    int | None, Option(min=1, metavar="N", help="Rows to print. Default: 30, or all into a pipe.")
-]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace outputs that exist.")]
+_OTHER_FILES = (
+    "The options from --format on say how the series are read, and `netsim inspect FILE` shows "
+    "what is found without them. For the inputs, put --inputs- before one, as in "
+    "--inputs-separator. The truth takes those of a graph, as in --truth-transpose, "
+    "--truth-source, --truth-target and --truth-weight."
+)
+Paths = list[Path] | None
+Texts = list[str] | None
 
 
-@app.command()
-def edges(
-    series: Series,
-    outputs: Outputs = None,
-    truth: Truth = None,
-    transform: Transform = None,
-    columns: Columns = None,
-    exclude: Exclude = None,
-    start: Start = None,
-    end: End = None,
-    variable: Variable = None,
-    inputs: Inputs = None,
-    estimator: Estimator = None,
-    clusterer: Clusterer = None,
-    settings: Settings = None,
-    plugins: Plugins = None,
-    seed: Seed = 0,
-    rows: Rows = None,
-    all_pairs: Annotated[bool, Option("--all", help="List unselected pairs too.")] = False,
-    overwrite: Overwrite = False,
-) -> None:
-    """Find which series influence which, and rank the edges."""
-    options = dict(locals())
-    from netsim.inference.api import infer_edges
-
-    _infer(infer_edges, **options)
-
-
-@app.command()
-def centrality(
-    series: Series,
-    outputs: Outputs = None,
-    inputs: Inputs = None,
-    standardize: Annotated[
-        bool | None, Option(help="Give every series unit variance first, as by default.")
+def _passed_on(
+    truth: Annotated[
+        Path | None, Option(metavar="FILE", help="The true edges, to score against: cause first.")
     ] = None,
-    truth: Truth = None,
-    transform: Transform = None,
-    columns: Columns = None,
-    exclude: Exclude = None,
-    start: Start = None,
-    end: End = None,
-    variable: Variable = None,
-    estimator: Estimator = None,
-    clusterer: Clusterer = None,
-    settings: Settings = None,
-    plugins: Plugins = None,
-    seed: Seed = 0,
-    rows: Rows = None,
-    overwrite: Overwrite = False,
+    inputs: Annotated[
+        Paths, Option(metavar="FILE", help="Known inputs, matched by date. Repeatable.")
+    ] = None,
+    transform: Annotated[
+        str | None, Option(metavar="none|diff|log-return", help="For the series.")
+    ] = None,
+    prepare: Annotated[
+        bool, Option(help="Take out what would pass for edges, such as trends and cycles.")
+    ] = True,
+    columns: Annotated[Texts, Option(metavar="A,B", help="Use only these; * matches any.")] = None,
+    exclude: Annotated[Texts, Option(metavar="A,B", help="Leave out these columns.")] = None,
+    start: Annotated[str | None, Option(metavar="DATE", help="The first date or row.")] = None,
+    end: Annotated[str | None, Option(metavar="DATE", help="The last date or row.")] = None,
+    plugins: Annotated[
+        Paths, Option("--plugin", metavar="FILE", help="A Python file of components.")
+    ] = None,
+    seed: Annotated[int, Option(help="For an estimator that draws random numbers.")] = 0,
 ) -> None:
-    """Rank the series by centrality and, with inputs, say which inputs act on which."""
-    options = dict(locals())
-    from netsim.inference.api import infer_centrality
-
-    _infer(infer_centrality, **options)
+    """Declares the options that reach the library as they are."""
 
 
 def _infer(
     infer: Callable[..., Any],
-    *,
-    outputs: list[Path] | None,
-    estimator: str | None,
-    clusterer: str | None,
-    settings: list[str] | None,
-    rows: int | None,
-    overwrite: bool,
+    series: Annotated[
+        list[Path], Argument(help="A table with a column for each node, or several files.")
+    ],
+    outputs: Annotated[
+        Paths,
+        Option("--output", "-o", metavar="FILE", help="A .csv, .graphml, .nc, .png, .svg or .pdf."),
+    ] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace outputs that exist.")] = False,
+    rows: Annotated[
+        int | None,
+        Option(min=1, metavar="N", help="Rows to print. Default: 30, or all into a pipe."),
+    ] = None,
+    estimator: Annotated[
+        str | None, Option(metavar="NAME", help="See `netsim list estimator`.")
+    ] = None,
+    clusterer: Annotated[
+        str | None, Option(metavar="NAME", help="Default: the estimator's own.")
+    ] = None,
+    settings: Annotated[
+        Texts,
+        Option(
+            "--set", metavar="KEY=VALUE", help="As in estimator.lags=2 or clusterer.level=0.01."
+        ),
+    ] = None,
     all_pairs: bool = False,
     **keywords: Any,
 ) -> None:
@@ -128,14 +87,15 @@ def _infer(
     from netsim.inference.export import check_output, save_inferred
 
     outputs = list(dict.fromkeys(outputs or ()))
-    sources = [keywords["series"], keywords["truth"], *(keywords["inputs"] or ())]
+    sources = [*series, keywords["truth"], *(keywords["inputs"] or ())]
     for output in outputs:
         if output.resolve() in [source.resolve() for source in sources if source]:
             raise InputError(f"{output} is read by this command; choose another output")
         check_output(output, overwrite)
     given = {key: value for key, value in keywords.items() if value is not None}
     try:
-        result = infer(**given, **_learner(estimator, clusterer, settings or []))
+        learner = _learner(estimator, clusterer, settings or [])
+        result = infer(series if series[1:] else series[0], **given, **learner)
     except TrialFailed as error:
         tell(str(error))
         raise typer.Exit(1) from None
@@ -143,6 +103,39 @@ def _infer(
         save_inferred(result, output, overwrite=overwrite, all_pairs=all_pairs)
         tell(f"Saved {output}.")
     print_inferred(result, rows, all_pairs, the_rest="--rows shows them, and -o saves them")
+
+
+_with_shared_options = taking(
+    *declared_by(_infer),
+    *declared_by(_passed_on),
+    *(flag for prefix, keys in FILE_OPTIONS.items() for flag in file_flags(keys, prefix)),
+)
+
+
+@app.command(epilog=_OTHER_FILES)
+@_with_shared_options
+def edges(
+    all_pairs: Annotated[bool, Option("--all", help="List unselected pairs too.")] = False,
+    **options: Any,
+) -> None:
+    """Find which series influence which, and rank the edges."""
+    from netsim.inference.api import infer_edges
+
+    _infer(infer_edges, all_pairs=all_pairs, **options)
+
+
+@app.command(epilog=_OTHER_FILES)
+@_with_shared_options
+def centrality(
+    standardize: Annotated[
+        bool | None, Option(help="Give every series unit variance first, as by default.")
+    ] = None,
+    **options: Any,
+) -> None:
+    """Rank the series by centrality and, with inputs, say which inputs act on which."""
+    from netsim.inference.api import infer_centrality
+
+    _infer(infer_centrality, standardize=standardize, **options)
 
 
 def _learner(estimator: str | None, clusterer: str | None, settings: list[str]) -> dict[str, Any]:

@@ -179,7 +179,7 @@ def _convert(value: Any, wanted: Any, folder: Path) -> Any:
 
 
 def _convert_list(value: Any, origin: Any, arguments: tuple[Any, ...], folder: Path) -> Any:
-    if isinstance(value, np.ndarray) and object not in options(arguments[0]):
+    if isinstance(value, np.ndarray) and not {object, Path} & {*options(arguments[0])}:
         value = value.tolist()
     items = value if isinstance(value, list | tuple) else [value]
     if origin is not tuple or arguments[-1] is ...:

@@ -20,6 +20,7 @@ from netsim.components.tables import as_table, merged, plain
 from netsim.errors import InputError, NetsimWarning
 from netsim.logbook import noted
 from netsim.measured.data import MeasuredData
+from netsim.measured.truth import note_if_transposed
 from netsim.parameters import parameters_of
 from netsim.results.outline import Outline, recorded_name
 from netsim.results.store import Records, Status, Store
@@ -54,9 +55,10 @@ def infer_edges(
     """Find which series influence which: ``score``, ``selected`` and more over ``target, source``.
 
     ``series`` is whatever ``read_series`` reads, and the other keys of a scenario's ``[data]`` are
-    keywords: ``truth``, ``transform``, ``columns``, ``exclude``, ``start``, ``end``, ``variable``,
-    ``inputs``. ``estimator`` and ``clusterer`` are names, tables or instances, as in a scenario; a
-    table with no ``type`` sets parameters of the default. ``plugins`` are files of components.
+    keywords: ``truth``, ``inputs``, ``transform``, ``prepare``, ``columns``, ``exclude``,
+    ``start``, ``end``, and the options of ``read_series``. ``estimator`` and ``clusterer`` are
+    names, tables or instances, as in a scenario; a table with no ``type`` sets parameters of the
+    default. ``plugins`` are files of components.
 
     >>> rain, river = np.random.default_rng(0).normal(size=(2, 500))
     >>> river[1:] += 0.8 * rain[:-1]
@@ -145,6 +147,8 @@ def _infer(
         except Exception as error:
             caller.at_work = caller.at_work or learner.estimator
             raise TrialFailed(caller.blame(error, {})) from error
+        if known is not None and task == "edges":
+            note_if_transposed(answer.scores.unflatten(answer.scores.strength), known)
 
     outline = _outline(task, data, learner, maker, seed)
     recorded = (logbook.recorded | answer.recorded).items()

@@ -10,15 +10,12 @@ from netsim.errors import InputError
 from netsim.interfaces import Component
 from netsim.logbook import record
 from netsim.parameters import parameter, parameters_of
-from netsim.readers.layout import GRAPH_OPTIONS, SERIES_OPTIONS, Layout
+from netsim.readers.layout import FILE_OPTIONS, SERIES_OPTIONS, Layout
 from netsim.readers.once import Once
 from netsim.values.graph import Graph
 from netsim.values.signal import Signal
 
 Data = TypeVar("Data", bound=type)
-
-# The plain options govern the series. Those of the other files carry a prefix.
-FILE_OPTIONS = {"": SERIES_OPTIONS, "inputs_": SERIES_OPTIONS, "truth_": GRAPH_OPTIONS}
 
 
 def _with_file_options(cls: Data) -> Data:

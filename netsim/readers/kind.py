@@ -1,5 +1,6 @@
 """Guessing whether a file holds a graph or series, for a user who has not said."""
 
+import re
 import warnings
 from itertools import islice
 from pathlib import Path
@@ -28,7 +29,7 @@ def holds_graph(path: Path, layout: Layout) -> bool:
         with warnings.catch_warnings(action="ignore"):
             return _holds_graph(existing_file(path), layout)
     except InputError as error:  # The reader will meet the same fault, and say so.
-        return "graph" in str(error).replace(str(path), "")
+        return "graph" in str(error)
 
 
 def _holds_graph(path: Path, layout: Layout) -> bool:
@@ -45,23 +46,24 @@ def _holds_graph(path: Path, layout: Layout) -> bool:
     if form != "csv":
         return form in GRAPH_FORMATS or (" " in form and not file.suffix.startswith(".xls"))
     with file.open_text(layout) as stream:
-        top = "".join(islice(stream, 300))
-        # A matrix is known by its being square, which takes all its lines to see.
-        wide = len(top) > 300 * 400 and all(x in "01,; \t\n" for x in top[-1000:])
-        text = GraphText.of(top + stream.read() if wide else top)
-    found = find_table_layout(text, attrs.evolve(layout, format="csv"))
+        top = list(islice(stream, 300))
+        # A matrix without labels is known by its being square, which takes all its lines to see.
+        top += islice(stream, len(re.split(r"[,;\s]+", top[-1])))
+    return _is_graph_table(GraphText.of("".join(top)), attrs.evolve(layout, format="csv"))
+
+
+def _is_graph_table(text: GraphText, layout: Layout) -> bool:
+    found = find_table_layout(text, layout)
     names, lines = text.names(found), text.body(found)
-    if found.format != "edgelist" or named_ends(names):
+    sources, targets = ({x.cells[end] for x in lines if end < len(x.cells)} for end in (0, 1))
+    if found.format == "adjacency":
+        return not names or bool(sources.intersection(names)) or len(lines) == len(names)
+    if found.format == "sized-edgelist" or named_ends(names):
         return True
-    if names and meaning(names[0]) not in (None, "serial"):
+    if not targets or (names and meaning(names[0]) not in (None, "serial")):
         return False
-    # Labels are words or whole numbers, and the same ones stand at both ends.
-    ends = [{x.cells[end] for x in lines if end < len(x.cells)} for end in (0, 1)]
-    labels = all(x.isdecimal() or cell_kind(x) == "text" for end in ends for x in end)
-    worded = all(cell_kind(x) == "text" for end in ends for x in end)
-    narrow = not names and len(lines[0].cells) <= 4
-    return (
-        labels
-        and bool(ends[1])
-        and (narrow or bool(text.comments) or (worded and bool(ends[0] & ends[1])))
-    )
+    # Labels are words, of which some stand at both ends; or whole numbers, in a narrow table.
+    if all(cell_kind(cell) == "text" for cell in sources | targets):
+        return not names or bool(sources & targets)
+    narrow = len(lines[0].cells) <= 4 and (not names or bool(text.comments))
+    return narrow and all(map(str.isdecimal, sources | targets))

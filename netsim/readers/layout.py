@@ -18,6 +18,8 @@ SERIES_OPTIONS = (
     *("time", "date_format", "counters", "recording", "name", "value", "missing"),
 )
 GRAPH_OPTIONS = (*_SHARED, "source", "target", "weight")
+# In measured data, the plain options govern the series. The others carry a prefix.
+FILE_OPTIONS = {"": SERIES_OPTIONS, "inputs_": SERIES_OPTIONS, "truth_": GRAPH_OPTIONS}
 
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 

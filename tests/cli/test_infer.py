@@ -122,3 +122,28 @@ def test_bad_input_ends_with_a_message_and_status_2():
     done = subprocess.run([*command, "series.csv", "--start=2030"], capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.startswith("series.csv runs from 2020-01-01 to")
+
+
+def test_several_files_and_the_options_of_each_kind(tmp_path):
+    frame = pd.read_csv("series.csv", index_col=0).iloc[:, :2]
+    for stem, label in zip("ab", LABELS, strict=False):
+        frame[label].rename("price").to_csv(f"{stem}.csv", sep=":", date_format="%Y%m%d")
+    (tmp_path / "truth.txt").write_text("b/a\n")
+    options = "--separator : --truth truth.txt --truth-separator / --truth-transpose --no-prepare"
+    infer(f"edges a.csv b.csv {options} --missing -999 -o e.nc")
+    dataset = xr.load_dataset("e.nc")
+    assert (dataset.f1, list(dataset.source.values)) == (1, ["a", "b"])
+
+
+def test_a_truth_the_wrong_way_round_is_named(tmp_path):
+    (tmp_path / "truth.csv").write_text("1,0\n3,2\n")
+    with pytest.warns(UserWarning, match="far better transposed"):
+        infer("edges series.csv --truth truth.csv")
+
+
+def test_centrality_standardizes_unless_it_is_told_not_to():
+    frame = pd.read_csv("series.csv", index_col=0).set_axis(list("abcdef"), axis=1)
+    frame.assign(b=frame.a + frame.b / 9, f=1000 * frame.f).to_csv("series.csv")
+    for flag, first in (("", "ab"), ("--standardize", "ab"), ("--no-standardize", "f")):
+        infer(f"centrality series.csv {flag} -o c.csv --overwrite")
+        assert pd.read_csv("c.csv").node[0] in first

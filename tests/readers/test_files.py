@@ -80,6 +80,7 @@ def test_one_file_of_an_archive_must_be_named(tmp_path):
     assert read_series(path, variable="a.csv").to_dict("list") == READ
 
 
+@pytest.mark.filterwarnings("ignore::netsim.NetsimWarning")
 def test_what_unpacks_beyond_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "UNPACKED_LIMIT", 100_000)
     content = b"1 2\n" * 100_000
@@ -92,8 +93,7 @@ def test_what_unpacks_beyond_the_limit_is_refused(tmp_path, monkeypatch):
     for path in tmp_path.iterdir():
         for read in (read_series, read_graph)[: 1 if path.suffix == ".xlsx" else 2]:
             with pytest.raises(InputError, match="the limit for a compressed file"):
-                with warnings.catch_warnings(action="ignore"):
-                    read(path)
+                read(path)
 
 
 @pytest.mark.parametrize(

@@ -37,8 +37,7 @@ GRAPH_FORMATS = (
 def read_graph(
     path: str | Path, *, weighted: bool | None = None, directed: bool = False, **options: Any
 ) -> Graph:
-    """Read an edge list, an adjacency table or array, Matrix Market, GraphML, GML, GEXF, Pajek or
-    node-link JSON.
+    """Read a graph from an edge list, a matrix, GraphML, GML, GEXF, Pajek or node-link JSON.
 
     The file may be a ``.gz`` or a ``.zip``. The result is the simple undirected graph, and a
     ``NetsimWarning`` says what that dropped. ``weighted`` keeps the weights, as naming their
@@ -50,10 +49,8 @@ def read_graph(
 
     A file is parsed once until it changes, so the graph is shared, and its arrays are read-only.
 
-    >>> import netsim, pathlib, tempfile
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     _ = (path := pathlib.Path(folder, "roads.csv")).write_text("from,to,km\\nA,B,7\\nB,C,2")
-    ...     graph = netsim.read_graph(path, weight="km")
+    >>> np.savetxt("roads.txt", [["A", "B", 7], ["B", "C", 2]], "%s", header="from to km")
+    >>> graph = netsim.read_graph("roads.txt", weight="km")
     >>> graph, graph.to_networkx()["A"]["B"]
     (<Graph: 3 nodes, 2 undirected edges>, {'weight': 7.0})
     """

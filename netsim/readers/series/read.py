@@ -44,7 +44,6 @@ def read_series(source: Any, **options: Any) -> pd.DataFrame:
     ``header``, ``skip``, ``variable``, ``transpose``, ``time``, ``date_format``, ``counters``,
     ``recording``, ``missing``, and for a long table ``name`` and ``value``.
 
-    >>> import netsim
     >>> long = {"t": [0, 0, 1, 1], "site": ["a", "b", "a", "b"], "level": [1.5, 2, -1, 4]}
     >>> netsim.read_series(long, name="site", missing=-1).to_dict("list")
     {'a': [1.5, nan], 'b': [2.0, 4.0]}

@@ -56,7 +56,8 @@ def test_columns_and_direction_may_be_named(edges):
 
 
 def test_a_header_in_a_comment_keeps_an_id_from_being_the_weight(edges):
-    text = "#node1\tnode2\tnode1_id\tnode2_id\tfusion\tcombined_score\nA\tB\t71\t72\t0\t0.9\nB\tC\t72\t73\t0.1\t0.4\n"
+    text = "#node1\tnode2\tnode1_id\tnode2_id\tfusion\tcombined_score\n"
+    text += "A\tB\t71\t72\t0\t0.9\nB\tC\t72\t73\t0.1\t0.4\n"
     assert edges(text, weighted=True) == {("A", "B"): 0.9, ("B", "C"): 0.4}
 
 
@@ -153,11 +154,12 @@ def test_gexf_as_gephi_writes_it(edges, space):
 
 
 def test_graphml_that_nests_has_vectors_and_defaults_for_all(edges, read):
-    text = GRAPHML.format("""<key id="w" for="all" attr.name="weight" attr.type="double"><default>4</default></key>
+    text = GRAPHML.format("""
+    <key id="w" for="all" attr.name="weight" attr.type="double"><default>4</default></key>
     <key id="p" for="node" attr.name="_pos" attr.type="vector_float"/><graph edgedefault="directed">
     <node id="a"><data key="p">1, 2</data></node><node id="b"><graph edgedefault="undirected">
-    <node id="c"/><node id="d"/><edge source="c" target="d"><data key="w">2</data></edge></graph></node>
-    <edge source="a" target="c"/></graph>""")
+    <node id="c"/><node id="d"/><edge source="c" target="d"><data key="w">2</data></edge>
+    </graph></node><edge source="a" target="c"/></graph>""")
     assert edges(text, weighted=True) == {("a", "c"): 4, ("c", "d"): 2, ("d", "c"): 2}
     assert read(text).n == 4
 

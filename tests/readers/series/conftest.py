@@ -9,7 +9,7 @@ import netsim
 
 @pytest.fixture
 def series(tmp_path):
-    """Read text, or a frame saved without its index. The call's warnings are in ``series.notes``."""
+    """Read text, or a frame saved without its index. The warnings are in ``series.notes``."""
     numbers = count()
 
     def series(source, **options):
