@@ -6,8 +6,7 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 from typer import Option
 
-from netsim.parameters import parameters_of
-from netsim.readers.layout import Layout
+from netsim.readers.layout import DECLARED
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -35,14 +34,12 @@ def file_flags(keys: Iterable[str], prefix: str = "") -> list[inspect.Parameter]
     """Options of a ``Layout`` as flags. Those with a prefix are too many to list in the help."""
     flags = []
     for key in keys:
-        declared, name = parameters_of(Layout)[key], (prefix + key).replace("_", "-")
-        [first, *_] = get_args(declared.type)
+        (hint, doc), name = DECLARED[key], (prefix + key).replace("_", "-")
+        [first, *_] = get_args(hint)
         kind: Any = list[str] if get_origin(first) is tuple else first
         spelling = f"--{name}/--no-{name}" if kind is bool else f"--{name}"
         metavar = None if kind is bool else "N" if kind is int else "TEXT"
-        flag = Option(
-            spelling, help=declared.doc, metavar=metavar, hidden=bool(prefix), show_default=False
-        )
+        flag = Option(spelling, help=doc, metavar=metavar, hidden=bool(prefix), show_default=False)
         flags.append(
             inspect.Parameter(
                 prefix + key,

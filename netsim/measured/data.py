@@ -9,8 +9,8 @@ import attrs
 from netsim.errors import InputError
 from netsim.interfaces import Component
 from netsim.logbook import record
-from netsim.parameters import parameter, parameters_of
-from netsim.readers.layout import FILE_OPTIONS, SERIES_OPTIONS, Layout
+from netsim.parameters import parameter
+from netsim.readers.layout import DECLARED, FILE_OPTIONS, SERIES_OPTIONS, Layout
 from netsim.readers.once import Once
 from netsim.values.graph import Graph
 from netsim.values.signal import Signal
@@ -20,15 +20,11 @@ Data = TypeVar("Data", bound=type)
 
 def _with_file_options(cls: Data) -> Data:
     """Declare each option of a ``Layout`` as a parameter, once for each kind of file."""
-    declared = parameters_of(Layout)
     for prefix, keys in FILE_OPTIONS.items():
         for key in keys:
-            doc = (
-                f"As {key}, for the {prefix[:-1]}."
-                if prefix and key in SERIES_OPTIONS
-                else declared[key].doc
-            )
-            cls.__annotations__[prefix + key] = declared[key].type
+            cls.__annotations__[prefix + key], doc = DECLARED[key]
+            if prefix and key in SERIES_OPTIONS:
+                doc = f"As ``{key}``, for the {prefix[:-1]}."
             setattr(cls, prefix + key, parameter(None, doc))
     return cls
 

@@ -2,10 +2,9 @@
 
 import re
 import warnings
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-
-import attrs
 
 from netsim.errors import InputError
 from netsim.readers.arrays import ARRAY_FORMATS, arrays_in
@@ -49,7 +48,7 @@ def _holds_graph(path: Path, layout: Layout) -> bool:
         top = list(islice(stream, 300))
         # A matrix without labels is known by its being square, which takes all its lines to see.
         top += islice(stream, len(re.split(r"[,;\s]+", top[-1])))
-    return _is_graph_table(GraphText.of("".join(top)), attrs.evolve(layout, format="csv"))
+    return _is_graph_table(GraphText.of("".join(top)), replace(layout, format="csv"))
 
 
 def _is_graph_table(text: GraphText, layout: Layout) -> bool:

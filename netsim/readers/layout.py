@@ -2,12 +2,10 @@
 
 import io
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-import attrs
-
 from netsim.errors import InputError, suggest
-from netsim.parameters import parameter
 from netsim.readers.notes import option
 
 Columns = tuple[str | int, ...]
@@ -24,63 +22,66 @@ FILE_OPTIONS = {"": SERIES_OPTIONS, "inputs_": SERIES_OPTIONS, "truth_": GRAPH_O
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
-def _tidied(value: Any, field: Any) -> Any:
+def _tidied(key: str, value: Any) -> Any:
     """One form for each value, however it was typed."""
     if value is None:
         return None
-    if field.name == "separator":
+    if key == "separator":
         return _SEPARATORS.get(value, value)
-    if field.name not in ("header", "time", "counters", "recording", "name", "value", "missing"):
+    if key not in ("header", "time", "counters", "recording", "name", "value", "missing"):
         return value
     items = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
     if value is False or [str(item).lower() for item in items] in (["none"], ["false"]):
         return ()
-    if field.name == "header":
+    if key == "header":
         words = [word.strip().lower() for item in items for word in str(item).split(",")]
         return tuple(1 if x == "true" else int(x) if x.isdecimal() else x for x in words)
     return tuple(items)
 
 
-def _tidying(_: type, fields: list[Any]) -> list[Any]:
-    return [each.evolve(converter=attrs.Converter(_tidied, takes_field=True)) for each in fields]
+def _option(doc: str) -> Any:
+    return field(default=None, metadata={"doc": doc})
 
 
-@attrs.frozen(kw_only=True, field_transformer=_tidying)
+# Not an attrs class, since `netsim --help` lists these options and must start at once.
+@dataclass(frozen=True, kw_only=True)
 class Layout:
     """How a file is to be read. ``None`` is yet to be found, and ``()`` stands for "none"."""
 
-    format: str | None = parameter(None, "The file's format, such as csv, xlsx or mat.")
-    encoding: str | None = parameter(None, "The text's encoding, if not UTF-8: cp1252, utf-16.")
-    separator: str | None = parameter(None, "The character between cells, or tab or space.")
-    decimal: str | None = parameter(None, "The decimal mark: a point or a comma.")
-    header: tuple[bool | int | str, ...] | None = parameter(
-        None, "The line or lines that name the columns, counted from 1; or none."
+    format: str | None = _option("The file's format, such as csv, xlsx or mat.")
+    encoding: str | None = _option("The text's encoding, if not UTF-8: cp1252, utf-16.")
+    separator: str | None = _option("The character between cells, or tab or space.")
+    decimal: str | None = _option("The decimal mark: a point or a comma.")
+    header: tuple[bool | int | str, ...] | None = _option(
+        "The line or lines that name the columns, counted from 1; or none."
     )
-    skip: int | None = parameter(None, "The number of lines above the first row of data.")
-    variable: str | None = parameter(None, "The array, sheet or zipped file to read, of several.")
-    transpose: bool | None = parameter(
-        None, "Whether the rows are the series; in a graph, whether every edge is reversed."
+    skip: int | None = _option("The number of lines above the first row of data.")
+    variable: str | None = _option("The array, sheet or zipped file to read, of several.")
+    transpose: bool | None = _option(
+        "Whether the rows are the series; in a graph, whether every edge is reversed."
     )
-    time: Columns | None = parameter(None, "The column or columns that tell the time, or none.")
-    date_format: str | None = parameter(
-        None, "day-first, month-first, a pattern such as %d.%m.%Y, spreadsheet, unix-s, or none."
+    time: Columns | None = _option("The column or columns that tell the time, or none.")
+    date_format: str | None = _option(
+        "day-first, month-first, a pattern such as %d.%m.%Y, spreadsheet, unix-s, or none."
     )
-    counters: Columns | None = parameter(
-        None, "Further columns that count rows or tell the calendar, and are no series; or none."
+    counters: Columns | None = _option(
+        "Further columns that count rows or tell the calendar, and are no series; or none."
     )
-    recording: Columns | None = parameter(None, "The columns that tell recordings apart, or none.")
-    name: Columns | None = parameter(
-        None, "The columns that name the series, in a long or transposed table; or none."
+    recording: Columns | None = _option("The columns that tell recordings apart, or none.")
+    name: Columns | None = _option(
+        "The columns that name the series, in a long or transposed table; or none."
     )
-    value: Columns | None = parameter(None, "The columns that hold a long table's values.")
-    missing: tuple[float | str, ...] | None = parameter(
-        None, "Codes for a missing value, such as -999, or wind=99 for one column; or none."
+    value: Columns | None = _option("The columns that hold a long table's values.")
+    missing: tuple[float | str, ...] | None = _option(
+        "Codes for a missing value, such as -999, or wind=99 for one column; or none."
     )
-    source: str | int | None = parameter(None, "The column of each edge's source.")
-    target: str | int | None = parameter(None, "The column of each edge's target.")
-    weight: str | int | None = parameter(None, "The column or attribute of the weights, or none.")
+    source: str | int | None = _option("The column of each edge's source.")
+    target: str | int | None = _option("The column of each edge's target.")
+    weight: str | int | None = _option("The column or attribute of the weights, or none.")
 
-    def __attrs_post_init__(self) -> None:
+    def __post_init__(self) -> None:
+        for key, value in vars(self).items():
+            object.__setattr__(self, key, _tidied(key, value))
         character = len(str(self.separator)) == 1 and self.separator not in ('"', "\r", "\n")
         lines = all(isinstance(line, int) and line > 0 for line in self.header or ())
         for key, valid, accepted in (
@@ -105,17 +106,21 @@ class Layout:
 
     def filled(self, **found: Any) -> "Layout":
         """This layout, with what was found for the options that it leaves open."""
-        return attrs.evolve(self, **{k: x for k, x in found.items() if getattr(self, k) is None})
+        return replace(self, **{k: x for k, x in found.items() if getattr(self, k) is None})
 
     def options(self) -> dict[str, Any]:
         """The options that are settled, as a user would write them."""
-        settled = {k: x for k, x in attrs.asdict(self, recurse=False).items() if x is not None}
+        settled = {k: x for k, x in vars(self).items() if x is not None}
         for key, value in settled.items():
             if isinstance(value, tuple):
                 settled[key] = list(value) if len(value) > 1 else value[0] if value else "none"
         if self.separator in ("\t", " "):
             settled["separator"] = "tab" if self.separator == "\t" else "space"
         return settled
+
+
+DECLARED = {each.name: (each.type, each.metadata["doc"]) for each in fields(Layout)}
+"""Each option's type and description."""
 
 
 def _is_encoding(name: str | None) -> bool:

@@ -1,5 +1,6 @@
 """Reading a graph file, whatever its format."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -89,7 +90,7 @@ def graph_of(records: EdgeRecords, layout: Layout, weighted: bool, directed: boo
 
 def _records(file: File, given: Layout, weighted: bool) -> tuple[EdgeRecords, Layout]:
     form = find_format(file, given, GRAPH_FORMATS, "graph")
-    layout = attrs.evolve(given, format=form)
+    layout = replace(given, format=form)
     if form in ARRAY_FORMATS:
         return array_file_records(file, layout, weighted)
     refuse_variable(file.inner_variable(layout.variable))

@@ -1,6 +1,7 @@
 """The cells of a netCDF file or an xarray object, whose dimensions have names."""
 
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import attrs
@@ -40,9 +41,9 @@ def netcdf_cells(file: File, layout: Layout) -> tuple[Cells, Layout]:
         raise
     except (OSError, ValueError) as error:
         raise InputError(f"it cannot be read as netCDF: {error}") from None
-    inner = attrs.evolve(layout, variable=file.inner_variable(layout.variable))
+    inner = replace(layout, variable=file.inner_variable(layout.variable))
     cells, inner = xarray_cells(dataset, inner)
-    return cells, attrs.evolve(inner, variable=layout.variable or inner.variable)
+    return cells, replace(inner, variable=layout.variable or inner.variable)
 
 
 def _mark_default_fill(stored: Any, defaults: dict[str, Any]) -> None:

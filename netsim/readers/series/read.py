@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
-import attrs
 import numpy as np
 import pandas as pd
 
@@ -83,7 +83,7 @@ def read_sources(
     if len(source) == 1:
         return one(source[0], layout, title)
     stated = {("file",): True, (): False}.get(layout.recording)  # type: ignore[arg-type]
-    each_layout = attrs.evolve(layout, recording=None) if stated else layout
+    each_layout = replace(layout, recording=None) if stated else layout
     titles = [title_of(each, f"table {number}") for number, each in enumerate(source, 1)]
     readings = [one(each, each_layout, name) for each, name in zip(source, titles, strict=True)]
     with about(title, prefix):
@@ -104,7 +104,7 @@ def _read(source: Any, given: Layout, title: str, prefix: str) -> Reading:
         else:
             roles = layout = find_orientation(cells, layout)
             if layout.transpose:
-                cells, roles = turned(cells, layout), attrs.evolve(layout, name=())
+                cells, roles = turned(cells, layout), replace(layout, name=())
         roles = find_roles(cells, roles)
         table, spoilt = arranged(cells, roles)
         if given.missing is None:
@@ -113,7 +113,7 @@ def _read(source: Any, given: Layout, title: str, prefix: str) -> Reading:
     series = set(table.columns.tolist())
     others = [label for label in cells.labels if label not in series]
     spoilt = {label: f"{title}: {fault}" for label, fault in spoilt.items()}
-    return Reading(table, others, spoilt, layout.filled(**attrs.asdict(roles, recurse=False)))
+    return Reading(table, others, spoilt, layout.filled(**vars(roles)))
 
 
 _read_file_once = read_once(_read)
@@ -121,7 +121,7 @@ _read_file_once = read_once(_read)
 
 def _roles_of_axes(cells: Cells, layout: Layout) -> Layout:
     recording, time = cells.indexed[:-1], cells.indexed[-1:]
-    return attrs.evolve(layout, time=time, recording=recording, counters=(), name=(), value=None)
+    return replace(layout, time=time, recording=recording, counters=(), name=(), value=None)
 
 
 def _cells(source: Any, layout: Layout) -> tuple[Cells, Layout]:
@@ -141,14 +141,14 @@ def _cells(source: Any, layout: Layout) -> tuple[Cells, Layout]:
 
 
 def _file_cells(file: File, layout: Layout) -> tuple[Cells, Layout]:
-    layout = attrs.evolve(layout, format=find_format(file, layout, SERIES_FORMATS, "series"))
+    layout = replace(layout, format=find_format(file, layout, SERIES_FORMATS, "series"))
     if layout.format in ARRAY_FORMATS:
         return objects.array_file_cells(file, layout)
     if layout.format == "netcdf":
         return netcdf_cells(file, layout)
     if layout.format == "xlsx":
-        cells, found = _text_cells(*sheet_text(file, attrs.evolve(layout, separator=None)))
-        return cells, attrs.evolve(found, separator=None)
+        cells, found = _text_cells(*sheet_text(file, replace(layout, separator=None)))
+        return cells, replace(found, separator=None)
     refuse_variable(file.inner_variable(layout.variable))
     if layout.format != "csv":
         return objects.frame_file_cells(file, layout), layout

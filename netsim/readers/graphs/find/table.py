@@ -1,8 +1,8 @@
 """Finding whether a text is an adjacency table or an edge list, and how its cells are cut."""
 
 import re
+from dataclasses import replace
 
-import attrs
 import numpy as np
 
 from netsim.errors import InputError
@@ -37,9 +37,9 @@ def find_table_layout(text: GraphText, layout: Layout) -> Layout:
         layout = find_edge_header(text, lines, layout)
         if open_format:
             sized = open_skip and not layout.header and _starts_with_size(text, layout)
-            layout = attrs.evolve(layout, format="sized-edgelist" if sized else "edgelist")
+            layout = replace(layout, format="sized-edgelist" if sized else "edgelist")
         if layout.format == "sized-edgelist" and open_skip:
-            layout = attrs.evolve(layout, skip=text.body(layout)[0].number)
+            layout = replace(layout, skip=text.body(layout)[0].number)
     labels = 1 if layout.format == "adjacency" else 2
     cells = (cell for line in text.body(layout)[:50] for cell in line.cells[labels:20])
     return layout.filled(decimal=evident_decimal(cells), transpose=False)
@@ -67,7 +67,7 @@ def _as_adjacency(text: GraphText, lines: list[Line], layout: Layout) -> Layout:
     by_target = (
         re.match(r"(?i)(target|to|effect)\b", corner) and corner != text.body(layout)[0].cells[0]
     )
-    return attrs.evolve(layout, format="adjacency").filled(transpose=bool(by_target))
+    return replace(layout, format="adjacency").filled(transpose=bool(by_target))
 
 
 def _matrix_header(text: GraphText, lines: list[Line]) -> tuple[Line, bool] | None:
@@ -137,7 +137,7 @@ def _starts_with_size(text: GraphText, layout: Layout) -> bool:
         0 <= (number(x, ".") or 0) <= n for y in below for x in y.cells[:2]
     ):
         return False
-    rest = text.frame(attrs.evolve(layout, skip=first.number), max(widths))
+    rest = text.frame(replace(layout, skip=first.number), max(widths))
     ends = np.concatenate([column_numbers(rest[column], ".")[0] for column in (0, 1)])
     # Sizes cover the node numbers below them, which start at 0 or 1.
     if not (ends.min() >= 0 and ends.max() + (ends.min() == 0) <= n) or (ends % 1).any():

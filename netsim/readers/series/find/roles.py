@@ -1,6 +1,7 @@
 """Finding what each column is for: the time, a counter, the recording, a name or a value."""
 
-import attrs
+from dataclasses import replace
+
 import numpy as np
 
 from netsim.readers.layout import Layout, columns_named
@@ -20,7 +21,7 @@ def find_roles(cells: Cells, layout: Layout) -> Layout:
     """Settle those five options, as labels of the columns, and ``date_format``."""
     given = {key: each for key in _ROLES if (each := getattr(layout, key)) is not None}
     given = {key: tuple(columns_named(key, each, cells.labels)) for key, each in given.items()}
-    layout = attrs.evolve(layout, **given)
+    layout = replace(layout, **given)
     used = [label for each in given.values() for label in each]
 
     marks = [] if "recording" in given else _recording_marks(cells, used)
