@@ -87,9 +87,10 @@ def infer_centrality(
     """Rank the series by centrality: ``score``, ``selected`` and more over ``node``.
 
     With ``inputs`` (one table or a list of them) it also gives ``influence`` over ``node, input``,
-    and ``explained_share`` against ``chance_share``. Every series is given unit variance first, so
-    that units don't count, unless ``standardize`` is false. The other keywords are those of
-    ``infer_edges``.
+    and ``explained_share`` against ``chance_share``. Units don't count: each series is scaled to
+    unit variance, or with inputs to unit variance of what they leave unexplained. ``standardize``
+    set to true does the first in either case, and false keeps the units. The other keywords are
+    those of ``infer_edges``.
 
     >>> hub, *leaves = np.random.default_rng(0).normal(size=(4, 500))
     >>> star = {"hub": hub, **{f"leaf {k}": 100 * (hub + x) for k, x in enumerate(leaves)}}
@@ -162,7 +163,8 @@ def _with_standardize(estimator: dict[str, Any], standardize: bool | None, maker
     """Unless told otherwise, an estimator that can standardize does."""
     if standardize is None:
         can = "standardize" in parameters_of(maker.find("estimator", estimator["type"]))
-        return {"standardize": True} | estimator if can else estimator
+        by_noise = estimator["type"] == defaults.CENTRALITY_ESTIMATOR_WITH_INPUTS
+        return {"standardize": "noise" if by_noise else True} | estimator if can else estimator
     return estimator | {"standardize": standardize}
 
 

@@ -19,6 +19,7 @@ from netsim.values.arrays import Floats, Indices
 _FEWEST_VALUES = 20
 # In shorter recordings, a slow response to a disturbance cannot be told from a trend.
 _FEWEST_VALUES_AMONG_SEVERAL = 60
+_FEWEST_MOVES = 12  # A series that changes less often is its few steps or events, and nothing else.
 _NOTHING_LEFT = 1e-9  # Of a series' variance.
 _ROWS_SORTED_BY = 5000
 _MOST_CELLS = 4_000_000
@@ -74,8 +75,18 @@ def _clean(
 ) -> Mask:
     """Clean a stack of ``count`` recordings in place. Gives the rows of it that wander."""
     rows = stack.shape[-1]
+    moves = (stack[:, 1:] != stack[:, :-1]) & ~np.isnan(stack[:, 1:])
     varies = np.fmax.reduce(stack, axis=1) > np.fmin.reduce(stack, axis=1)
-    usable = np.flatnonzero(varies & (np.isfinite(stack).sum(axis=1) >= fewest))
+    searched = varies & (np.isfinite(stack).sum(axis=1) >= fewest)
+    searched &= (changes := moves.sum(axis=1)) >= _FEWEST_MOVES
+    for k in np.flatnonzero(searched & (changes < rows / 3)):
+        if _is_coarser(stack[k], starts := _starts(stack[k], moves[k])):
+            searched[k], values = False, stack[k, starts][None]
+            times = None if dates is None else dates[starts]
+            _clean(values, times, series[[k]], 1, _FEWEST_VALUES, findings)
+            part = stack[k, starts] - values[0]
+            stack[k, starts[0] :] -= part.repeat(np.diff(starts, append=rows))
+    usable = np.flatnonzero(searched)
     calendar = [] if dates is None else calendar_cycles(dates)
     plain, likely = np.zeros((2, len(stack)), bool)
     means = np.zeros((len(stack), rows // block_size(rows)))
@@ -92,6 +103,18 @@ def _clean(
         plain[some[exact]] = likely[some[exact]] = False
     by_recording = (np.split(each, count) for each in (plain, likely, means))
     return np.concatenate([*map(wandering, *by_recording)])
+
+
+def _starts(values: Floats, moves: Mask) -> Indices:
+    return np.flatnonzero(np.r_[~np.isnan(values[0]), moves])
+
+
+def _is_coarser(values: Floats, starts: Indices) -> bool:
+    """Whether new values come at even intervals and are held, as weekly ones among daily rows."""
+    runs = np.diff(starts)
+    even = np.abs(runs / np.median(runs) - 1) < 0.3
+    is_switch = len(np.unique(values[starts])) < 4
+    return np.median(runs) >= 3 and even.mean() > 0.7 and not is_switch
 
 
 def _portions(stack: Floats, usable: Indices) -> list[Indices]:

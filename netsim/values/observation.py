@@ -95,7 +95,7 @@ class Observation:
 
     @property
     def is_held(self) -> bool:
-        """Whether the series is in memory, so that an estimator may read it without declaring so."""
+        """Whether the series is in memory, so that an estimator may read it undeclared."""
         return isinstance(self._probe.signal, ArraySignal)
 
     @property

@@ -104,7 +104,7 @@ def test_inputs_are_traced_to_the_nodes_they_act_on():
     response[20 + np.arange(6), np.arange(6)] += 3
     inputs = rng.normal(size=(2000, 6))
     series = inputs @ response.T + rng.normal(0, 0.1, (2000, 30))
-    result = infer_centrality(series, inputs=inputs, standardize=False)
+    result = infer_centrality(series * 10 ** rng.uniform(-3, 3, 30), inputs=inputs)
     assert set(ranked(result).node[:10].astype(int)) == set(range(10))
     acts = ranked_influence(result)[:6]
     assert (acts.node.astype(int) - acts.input.astype(int) == 20).all()

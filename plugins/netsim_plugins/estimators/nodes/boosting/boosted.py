@@ -46,7 +46,7 @@ class Boosted(Estimator):
     max_iterations: int = parameter(10_000, "Steps after which to stop, with a warning.", ge(1))
 
     def estimate(self, observation: Observation, rng: Generator) -> NodeScores:
-        responses, _, deviations = regress(observation, self.standardize)
+        responses, _, deviations, _ = regress(observation, self.standardize)
         lambda_l = self.lambda_l or 0.2 + 2 / math.sqrt(len(deviations))
         bounds = (-self.lambda_s / 2, self.lambda_s / 2)
         smooth, spikes = split(responses, lambda_l / 2, bounds, self.tolerance, self.max_iterations)
