@@ -132,4 +132,4 @@ def _usable(inputs: pd.DataFrame, series: pd.DataFrame) -> pd.DataFrame:
 
 def _with_inputs(series: Floats, inputs: Floats) -> Mask:
     """The rows of the series that have all the inputs."""
-    return ~(np.isnan(series).all(axis=1) | np.isnan(inputs).any(axis=1))
+    return np.logical_not(np.isnan(series).all(axis=1) | np.isnan(inputs).any(axis=1))

@@ -51,7 +51,7 @@ def cleaned(
         stack = np.vstack([recordings[k] for k in group]) if group[1:] else recordings[group[0]]
         times = None if dates is None else dates[group[0]]
         wanders = _clean(stack, times, np.tile(series, len(group)), len(group), fewest, findings)
-        wandering_rows += wanders.reshape(-1, n).sum(axis=0) * stack.shape[1]
+        wandering_rows += wanders.reshape(-1, n).sum(axis=0) * len(stack.T)
         for k, each in zip(group, np.split(stack, len(group)), strict=True):
             recordings[k] = each
     return recordings, wandering_rows > sum(each.shape[1] for each in recordings) / 2
@@ -74,7 +74,7 @@ def _clean(
     stack: Floats, dates: Dates | None, series: Indices, count: int, fewest: int, findings: Findings
 ) -> Mask:
     """Clean a stack of ``count`` recordings in place. Gives the rows of it that wander."""
-    rows = stack.shape[-1]
+    rows = len(stack.T)
     moves = (stack[:, 1:] != stack[:, :-1]) & ~np.isnan(stack[:, 1:])
     varies = np.fmax.reduce(stack, axis=1) > np.fmin.reduce(stack, axis=1)
     searched = varies & (np.isfinite(stack).sum(axis=1) >= fewest)

@@ -97,7 +97,9 @@ class Lines:
         period, apart = usual_period(frequency, rows)
         if _vouched(sharp[witnesses]):
             series &= sharp  # Another series may have a line of its own nearby.
-            if apart > 1.6 / np.sqrt(height[witnesses[0]]):  # Four standard errors.
+            if apart > 1.4 * np.sqrt(
+                level[witnesses[0]] / power[witnesses[0]]
+            ):  # Over three standard errors.
                 period = 1 / frequency
         # A cycle of the calendar may have shoulders, as its height varies with the weather.
         elif apart > _ON_THE_CALENDAR or rows < _FEWEST_CALENDAR_TURNS * period:

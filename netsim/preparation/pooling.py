@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from netsim.preparation.panel import Mask
-from netsim.values.arrays import Floats
+from netsim.values.arrays import Floats, Indices
 
 LEVEL = 0.01
 """About how often one search finds something in a file that has nothing."""
@@ -21,6 +21,13 @@ _SAMPLED_ROWS = 512
 def normal_surprise(squared: Floats) -> Floats:
     """The surprise at a squared standard normal, within 0.2."""
     return squared / 2 + np.log1p(np.sqrt(squared) + squared * np.pi / 2) / 2
+
+
+def chi_square_surprise(statistic: Floats, freedom: Indices) -> Floats:
+    """By Wilson and Hilferty's cube root."""
+    spread = 2 / (9 * freedom)
+    normal = (np.cbrt(statistic / freedom) - 1 + spread) / np.sqrt(spread)
+    return np.where(normal > 0, normal_surprise(normal**2) + np.log(2), np.log(2) * np.exp(normal))
 
 
 def sure(searched: float) -> float:
