@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from netsim.preparation.course import common_course
+from netsim.preparation.course import common_course, remove_own_slopes
 from netsim.preparation.cycles import Cycles, cycle_terms, find_cycles, sharp_features
 from netsim.preparation.findings import Findings
 from netsim.preparation.fit import Levels, fitted
@@ -17,8 +17,8 @@ from netsim.preparation.wandering import Signs, wandering
 from netsim.values.arrays import Floats, Indices
 
 _FEWEST_VALUES = 20
-# In shorter recordings, a slow response to a disturbance cannot be told from a trend.
-_FEWEST_VALUES_AMONG_SEVERAL = 60
+# In one of several recordings that is shorter, a response to a disturbance looks like a shift.
+_BRIEF = 60
 _FEWEST_MOVES = 12  # A series that changes less often is its few steps or events, and nothing else.
 _NOTHING_LEFT = 1e-9  # Of a series' variance.
 _ROWS_SORTED_BY = 5000
@@ -31,26 +31,27 @@ def cleaned(
 ) -> tuple[list[Floats], Mask]:
     """Copies of the recordings without trends, shifts and cycles; and which series wander."""
     recordings, n = [_copy(each) for each in recordings], len(series)
-    fewest = _FEWEST_VALUES
-    if len(recordings) > 1:
-        fewest = _FEWEST_VALUES_AMONG_SEVERAL
+    if several := len(recordings) > 1:
         for each in recordings:
             each -= own_means(each)[:, None]
         course, found = common_course(recordings)
         findings.add("the course that all recordings follow", series[found])
         for each in recordings if found.any() else []:
             each[:, : course.shape[1]] -= course[:, : each.shape[1]]
+        brief = [each for each in recordings if each.shape[1] < _BRIEF]
+        findings.add("a straight trend", series[remove_own_slopes(brief, n)])
 
     # Recordings on the same clock are searched as one panel, so that they back each other up.
     groups = defaultdict(list)
     for number, each in enumerate(recordings):
-        if each.shape[1] >= fewest:
+        if each.shape[1] >= _FEWEST_VALUES:
             groups[each.shape[1] if dates is None else dates[number].tobytes()].append(number)
     wandering_rows = np.zeros(n)
     for group in groups.values():
         stack = np.vstack([recordings[k] for k in group]) if group[1:] else recordings[group[0]]
         times = None if dates is None else dates[group[0]]
-        wanders = _clean(stack, times, np.tile(series, len(group)), len(group), fewest, findings)
+        is_brief = several and len(stack.T) < _BRIEF
+        wanders = _clean(stack, times, np.tile(series, len(group)), len(group), is_brief, findings)
         wandering_rows += wanders.reshape(-1, n).sum(axis=0) * len(stack.T)
         for k, each in zip(group, np.split(stack, len(group)), strict=True):
             recordings[k] = each
@@ -64,26 +65,26 @@ def own_means(recording: Floats) -> Floats:
 
 def _copy(recording: Floats) -> Floats:
     """Contiguous in time. Turning a large array in one go would miss the cache at every cell."""
-    copy = np.empty(recording.shape)
-    for start in range(0, copy.shape[1], 256):
+    copy: Floats = np.empty_like(recording, order="C")
+    for start in range(0, recording.shape[1], 256):
         copy[:, start : start + 256] = recording[:, start : start + 256]
     return copy
 
 
 def _clean(
-    stack: Floats, dates: Dates | None, series: Indices, count: int, fewest: int, findings: Findings
+    stack: Floats, dates: Dates | None, series: Indices, count: int, brief: bool, findings: Findings
 ) -> Mask:
     """Clean a stack of ``count`` recordings in place. Gives the rows of it that wander."""
     rows = len(stack.T)
     moves = (stack[:, 1:] != stack[:, :-1]) & ~np.isnan(stack[:, 1:])
     varies = np.fmax.reduce(stack, axis=1) > np.fmin.reduce(stack, axis=1)
-    searched = varies & (np.isfinite(stack).sum(axis=1) >= fewest)
+    searched = varies & (np.isfinite(stack).sum(axis=1) >= _FEWEST_VALUES)
     searched &= (changes := moves.sum(axis=1)) >= _FEWEST_MOVES
     for k in np.flatnonzero(searched & (changes < rows / 3)):
         if _is_coarser(stack[k], starts := _starts(stack[k], moves[k])):
             searched[k], values = False, stack[k, starts][None]
             times = None if dates is None else dates[starts]
-            _clean(values, times, series[[k]], 1, _FEWEST_VALUES, findings)
+            _clean(values, times, series[[k]], 1, False, findings)
             part = stack[k, starts] - values[0]
             stack[k, starts[0] :] -= part.repeat(np.diff(starts, append=rows))
     usable = np.flatnonzero(searched)
@@ -92,15 +93,16 @@ def _clean(
     means = np.zeros((len(stack), rows // block_size(rows)))
     for some in _portions(stack, usable):
         panel = Panel.of(stack[some])
-        levels, cycles, left = _explained(panel, calendar)
+        levels, cycles, left = _explained(panel, calendar, brief)
         _describe(levels, cycles, series[some], rows, findings)
         exact = dot(left.values, left.values) < _NOTHING_LEFT * rows
         findings.exact.update(series[some[exact]].tolist())
         has_cycle = np.any([has for _, has in cycles], axis=0)
         for k in np.flatnonzero((levels.found | has_cycle) & ~exact):
             stack[some[k]] -= (panel.values[k] - left.values[k]) * panel.spread[k]
-        plain[some], likely[some], means[some] = Signs.of(panel, left)
-        plain[some[exact]] = likely[some[exact]] = False
+        if not brief:
+            plain[some], likely[some], means[some] = Signs.of(panel, left)
+            plain[some[exact]] = likely[some[exact]] = False
     by_recording = (np.split(each, count) for each in (plain, likely, means))
     return np.concatenate([*map(wandering, *by_recording)])
 
@@ -126,13 +128,16 @@ def _portions(stack: Floats, usable: Indices) -> list[Indices]:
     return np.array_split(usable, parts) if parts else []
 
 
-def _explained(panel: Panel, calendar: list[Cycle]) -> tuple[Levels, Cycles, Panel]:
+def _explained(panel: Panel, calendar: list[Cycle], brief: bool) -> tuple[Levels, Cycles, Panel]:
     """Levels and cycles hide each other, so each is sought where the other has been taken out."""
     n, rows = panel.values.shape
     levels = Levels(np.full(n, 2), np.zeros((n, 0), int))  # A stand-in, until they are known.
     cycles = find_cycles(panel, calendar)
     terms = cycle_terms(cycles, panel)
-    levels = find_levels(panel.less(fitted(panel, levels, terms)[1]) if cycles else panel)
+    if brief:
+        levels = levels._replace(degrees=np.zeros(n, int))
+    else:
+        levels = find_levels(panel.less(fitted(panel, levels, terms)[1]) if cycles else panel)
     if not (cycles or levels.found.any()):
         return levels, cycles, panel
     slow, cyclic = fitted(panel, levels, terms)

@@ -51,7 +51,7 @@ def independent_samples(
     if detect_filters and (spectra := Spectra.of(observation)):
         filtered = spectra.filtered
         pairs = np.outer(filtered, filtered) & ~np.eye(len(filtered), dtype=bool)
-        if pairs.any():
+        if pairs.any() and filtered.mean() >= 0.5:
             less = _MARGIN * rows * spectra.independent_share(given / observation.samples)
             if np.median(less[pairs] / np.maximum(worth[pairs], 1)) < _MARGIN**2:
                 note_filtered("the tests count their rows as fewer independent samples")
