@@ -52,7 +52,10 @@ class Dispatch:
         finally:
             for future in self._in_flight:
                 future.cancel()
-            vars(worker.this_thread).clear()
+
+    def close(self) -> None:
+        """Let go of the last graph and operator, if trials ran in this thread."""
+        vars(worker.this_thread).clear()
 
     def _fill(self) -> None:
         while len(self._in_flight) < self.workers.capacity() and (self._retries or self._queue):

@@ -1,6 +1,7 @@
 """Judging a study by run 0 of each point, and by its first failures, before it runs for long."""
 
 from collections.abc import Mapping
+from contextlib import closing
 
 import attrs
 import numpy as np
@@ -25,9 +26,10 @@ def check(scenario: Scenario, outline: Outline) -> None:
     """Rehearse every point, and raise ``InputError`` for anything that goes wrong."""
     points = np.arange(len(scenario.points))
     work = Work(points, 0 * points, np.zeros((len(points), len(scenario.learners)), bool))
-    dispatch = Dispatch(scenario, outline, IN_PROCESS)
-    reports = dispatch.reports(rehearse, rules_of(scenario, outline), work)
-    judge(scenario, {k: x for each in reports for k, x in each.rehearsals.items()}, strictly=True)
+    with closing(Dispatch(scenario, outline, IN_PROCESS)) as dispatch:
+        reports = dispatch.reports(rehearse, rules_of(scenario, outline), work)
+        tried = {point: x for each in reports for point, x in each.rehearsals.items()}
+    judge(scenario, tried, strictly=True)
 
 
 def judge(scenario: Scenario, tried: Mapping[int, Rehearsal], strictly: bool = False) -> None:

@@ -19,7 +19,7 @@ from netsim.interfaces import Component
 from netsim.testing.kinds import CALLS, Breach, require
 from netsim.testing.specimen import Specimen
 from netsim.trial.boundary import checked_graph
-from netsim.trial.conduct import GLOBAL_RANDOMNESS, global_random_state
+from netsim.trial.conduct import GLOBAL_RANDOMNESS, WRITES_TO_INPUT, global_random_state
 
 _SEEDS = (1, 2, 3)
 
@@ -94,7 +94,7 @@ def _result(component: Component, specimen: Specimen, seed: int) -> Any:
         except ValueError as error:
             if "read-only" not in str(error):
                 raise
-            raise Breach("it writes to an input; copy the array first") from error
+            raise Breach(WRITES_TO_INPUT) from error
     for name, after in _snapshot(specimen.contents()).items():
         require(after == inputs[name], f"it changed the {name} that it was given; copy it first")
     require(_snapshot(component) == itself, "it changed its own parameters")

@@ -4,6 +4,7 @@ Each function raises ``InputError`` with a sentence whose subject is the compone
 """
 
 import inspect
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
@@ -21,7 +22,7 @@ from netsim.values.observation import Observation
 from netsim.values.operator import Operator
 from netsim.values.signal import Signal
 
-_MOST_KEPT = 2**23  # Values.
+_MOST_HELD = 2**21  # Values.
 
 
 def _unexpected(result: Any, wanted: str) -> InputError:
@@ -66,9 +67,9 @@ def simulated(process: SignalProcess, operator: Operator, graph: Graph, rng: Gen
             raise InputError("it returned a signal whose labels are not in the graph's order")
         return result
     if inspect.isgeneratorfunction(process.simulate):
-        return BlockSignal(lambda: process.simulate(operator, graph, rng), graph.labels, rng)
+        return _signal_of(lambda: process.simulate(operator, graph, rng), graph.labels, rng)
     if callable(result):
-        return BlockSignal(result, graph.labels, rng)
+        return _signal_of(result, graph.labels, rng)
     return ArraySignal(_checked_block(result, graph.n), labels=graph.labels)
 
 
@@ -90,6 +91,17 @@ def _checked_block(block: Any, n: int) -> Floats:
     return block.astype(float, copy=False)
 
 
+def _signal_of(function: Callable[[], Any], labels: Labels, rng: Generator) -> Signal:
+    """A short signal is held whole. A long one is streamed, going on from the start made here."""
+    signal, head, size = BlockSignal(function, labels, rng), [np.empty((0, len(labels)))], 0
+    for block in (reading := signal.afresh()):
+        head.append(block.copy())  # The plugin may fill the same array again.
+        if (size := size + block.size) > _MOST_HELD:
+            signal.begun = itertools.chain(head, reading)
+            return signal
+    return ArraySignal(np.concatenate(head), labels=labels)
+
+
 class BlockSignal(Signal):
     """The blocks that a function yields. ``rng`` is wound back for each reading of them."""
 
@@ -97,7 +109,7 @@ class BlockSignal(Signal):
         self._function, self._labels = function, labels
         self._rng, self._state = rng, rng.bit_generator.state
         self._samples: int | None = None
-        self._kept: list[Floats] | None = None
+        self.begun: Iterator[Floats] | None = None
 
     @property
     def labels(self) -> Labels:
@@ -105,27 +117,21 @@ class BlockSignal(Signal):
 
     @property
     def samples(self) -> float:
-        if self._samples is None:  # They must be counted. A short signal is kept for its reading.
-            kept, samples = [], 0
-            for block in self.blocks(np.arange(len(self._labels))):
-                samples += len(block)
-                kept.append(block)
-                if samples * len(self._labels) > _MOST_KEPT:
-                    kept.clear()
-            self._kept = kept or None
-            return samples
+        if self._samples is None:
+            return sum(len(block) for block in self.blocks(np.arange(0)))
         return self._samples
 
     def blocks(self, nodes: Indices) -> Iterator[Floats]:
-        if self._kept is not None:
-            yield from (block.take(nodes, axis=1) for block in self._kept)
-            return
+        reading, self.begun = self.begun or self.afresh(), None
+        return (block.take(nodes, axis=1) for block in reading)
+
+    def afresh(self) -> Iterator[Floats]:
         self._rng.bit_generator.state = self._state
         blocks, samples = self._function(), 0
         if not isinstance(blocks, Iterable) or isinstance(blocks, np.ndarray):
             raise _unexpected(blocks, "blocks, from its function")
         for block in blocks:
-            yield _checked_block(block, len(self._labels)).take(nodes, axis=1)
+            yield _checked_block(block, len(self._labels))
             samples += len(block)
         self._samples = samples
 

@@ -29,6 +29,7 @@ from netsim.values.signal import Probe, Signal
 Result = TypeVar("Result")
 
 GLOBAL_RANDOMNESS = "it uses the global random state; draw from rng, and give networkx seed=rng"
+WRITES_TO_INPUT = "it writes to an input, which is read-only; copy the array first"
 
 # Classes that seed the global state before they draw from it, or that only imported a library.
 _repeatable: WeakSet[type] = WeakSet()
@@ -50,6 +51,10 @@ class Caller:
         ]
         try:
             result = step() if type(component) in _repeatable else _repeatably(component, step)
+        except ValueError as error:
+            if "read-only" not in str(error):
+                raise
+            raise InputError(WRITES_TO_INPUT) from error
         finally:  # Other trials share these, so they are put right whatever happens.
             changed = [each.name for each in saved if each.restore()]
         if changed:

@@ -117,7 +117,7 @@ class Trial:
     @property
     def is_simulated(self) -> bool:
         """Whether getting this far has cost a simulation, which would be a pity to repeat."""
-        held = isinstance(self.observation._probe.signal, ArraySignal | boundary.BlockSignal)
+        held = isinstance(self.observation._probe.signal, ArraySignal)
         return held and not self.point.source.is_measured
 
     def read(self, learners: Sequence[Learner]) -> None:

@@ -9,7 +9,7 @@ import pytest
 import xarray as xr
 
 import netsim
-from tests.studies import assert_same_numbers, draw, small, toy_study
+from tests.studies import ROOT, assert_same_numbers, command, draw, flags, logged, small, toy_study
 
 SWEEP = {"graph.n": [12, 20], "signal.samples": [500, math.inf]}
 
@@ -152,3 +152,59 @@ def test_a_converter_that_would_change_a_rebuilt_component_is_refused():
 
     with pytest.raises(netsim.InputError, match="the converter of n must leave"):
         netsim.run(small(graph=Doubled(4)))
+
+
+def test_declining_is_a_finding_that_is_counted_and_not_tried_again(tmp_path):
+    words = ["run", ROOT / "scenarios/quickstart.toml", "-o", tmp_path / "out.nc", "--runs", 12]
+    words += flags({"policy": "uniform", "signal.samples": "inf", "graph.n": 40})
+    first, again = (command(*words, "--workers", 1) for _ in range(2))
+    assert (first.returncode, again.returncode) == (0, 0)
+    assert "12 trials were stored already" in again.stderr
+    results = xr.load_dataset(tmp_path / "out.nc")
+    declined = (results.status == 4).sum(["signal_samples", "run"])
+    assert declined.sel(learner="paper") == 0 < declined.sel(learner="netsim")
+    assert (netsim.summarize(results).declined.squeeze() == declined.squeeze()).all()
+    assert "declined" in first.stdout.splitlines()[0]
+
+
+def test_learner_seconds_leave_out_the_simulation_and_the_other_learners(tmp_path):
+    path = toy_study(tmp_path, 'learners.paper.estimator = "granger"')
+    results = netsim.run(path, overrides=draw(seconds=0.01), workers=1)
+    assert (results.learner_seconds.sel(learner="draw") >= 0.01).all()
+    assert (results.learner_seconds < results.seconds).all()
+
+
+def test_the_points_of_a_run_share_their_graph_and_a_baseline_is_computed_once(tmp_path):
+    @attrs.frozen
+    class Logged(netsim.GraphModel):
+        type_name = "logged"
+
+        def generate(self, rng):
+            with (tmp_path / "graphs").open("a") as log:
+                log.write("x")
+            netsim.record("first", rng.random())
+            return nx.cycle_graph(6)
+
+    sweep = {"policy.rho": [0.2, 0.4, 0.6], "learners.paper.estimator.symmetric": [False, True]}
+    overrides = {f"sweep.{key}": values for key, values in sweep.items()}
+    overrides |= {"graph": Logged(), "learners.paper.estimator": "granger"}
+    results = netsim.run(
+        toy_study(tmp_path), overrides=overrides | draw(log=str(tmp_path / "log")), workers=1
+    )
+    assert (tmp_path / "graphs").read_text() == "x" * 4
+    assert len(logged(tmp_path / "log")) == 3 * 4
+    assert (results["first"] == results["first"][0, 0, 0]).all()
+    assert (results.status == 0).all()
+
+
+def test_one_learners_needs_fail_no_other():
+    values = np.random.default_rng(0).normal(size=(600, 4))
+    values[:300, 0] = values[300:, 1] = np.nan
+    learners = {name: {"estimator": name} for name in ("granger_test", "correlation")}
+    scenario = {"data": {"series": values}, "learners": learners}
+    with pytest.warns(netsim.NetsimWarning, match="under two rows in common"):
+        both = netsim.run(scenario, workers=1)
+        del learners["correlation"]
+        alone = netsim.run(scenario, workers=1)
+    assert both.status.values.ravel().tolist() == [0, 1]
+    np.testing.assert_array_equal(both.score[0], alone.score[0])

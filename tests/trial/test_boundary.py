@@ -43,7 +43,10 @@ def test_a_malformed_result_names_the_plugin(key, result, message):
         run_with(key, lambda self, *_: result)
 
 
-def test_a_signal_may_be_an_array_a_function_or_a_generator():
+@pytest.mark.parametrize("held", [2**21, 2000])
+def test_a_signal_may_be_an_array_a_function_or_a_generator(held, monkeypatch):
+    monkeypatch.setattr("netsim.trial.boundary._MOST_HELD", held)
+
     def as_generator(self, operator, graph, rng):
         for _ in range(5):
             yield rng.normal(size=(100, graph.n))
