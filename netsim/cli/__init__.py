@@ -3,6 +3,7 @@
 Commands import the library inside their bodies, so that ``--help`` is instant.
 """
 
+import io
 import os
 import signal
 import sys
@@ -40,6 +41,11 @@ def main() -> None:
         signal.SIGTERM, signal.default_int_handler
     )  # A pre-empted job stops as on Ctrl-C.
     os.environ["MPLBACKEND"] = "agg"
+    os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")  # Accelerate reads it only as it loads.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A table that is saved must lose no label; elsewhere a character may be spelt out.
+        saved = {"--csv", "--latex", "--markdown", "schema"} & {*sys.argv}
+        sys.stdout.reconfigure(encoding="utf-8" if saved else None, errors="backslashreplace")
     show_warning = warnings.showwarning
 
     def show_plainly(message: Any, category: type[Warning], *where: Any, **more: Any) -> None:

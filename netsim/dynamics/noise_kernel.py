@@ -6,10 +6,12 @@ sines are written out as series, because a call to the C library would keep the 
 
 import numpy as np
 from numba import float32 as f32
-from numba import int32, njit, uint64
+from numba import int32, uint64
 from numpy.typing import NDArray
 
-_compiled = njit(cache=True, fastmath=True, error_model="numpy")
+from netsim.compiling import compiled
+
+_compiled = compiled(fastmath=True, error_model="numpy")
 
 
 @_compiled

@@ -21,6 +21,7 @@ from numba import types
 from numba.core.errors import NumbaError
 from numba.extending import overload_method
 
+from netsim.compiling import compiled_pointer
 from netsim.dynamics import coupling, elementary_kernel
 from netsim.dynamics.coupling import Coupling
 from netsim.dynamics.elementary_kernel import INLINED, OPTIONS
@@ -64,11 +65,11 @@ def compiled_rule(rule: Any) -> Any:
     if name not in _compiled:
         # A function that was pickled for a worker keeps its file's name only among its globals.
         copy, file = build(), str(function.__globals__.get("__file__"))
-        if on_disk := Path(file).is_file():
+        if Path(file).is_file():
             copy.__code__ = copy.__code__.replace(co_filename=file)
         copy.__qualname__ = name
         try:
-            _compiled[name] = numba.cfunc(RULE, cache=on_disk, **OPTIONS)(copy)
+            _compiled[name] = compiled_pointer(copy, RULE, **OPTIONS)
         except NumbaError as error:
             raise InputError(f"numba cannot compile {function.__name__}: {error}") from None
     return _compiled[name]

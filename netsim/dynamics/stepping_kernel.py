@@ -4,8 +4,9 @@ import math
 from typing import Any
 
 import numpy as np
-from numba import njit, types
+from numba import types
 
+from netsim.compiling import compiled
 from netsim.dynamics.coupling import Coupling
 from netsim.dynamics.elementary_kernel import OPTIONS
 from netsim.dynamics.rule_kernel import COUPLING, ROWS, RULE
@@ -19,13 +20,12 @@ _LARGEST = 1e12
 _STILL = 1e-10
 
 
-@njit(
-    _WHOLE(
+@compiled(
+    signature=_WHOLE(
         *(_RULE, _RULE, _RULE, types.UniTuple(types.boolean, 3), _NUMBER, _WHOLE, _NUMBER, _WHOLE),
         *(ROWS, COUPLING, ROWS, ROWS, ROWS, ROWS, ROWS),
         *(types.float32[::1], ROWS, _NUMBER[::1], _WHOLE[::1], types.uint32[::1], ROWS),
     ),
-    cache=True,
     **_OPTIONS,
 )
 def advance(

@@ -170,7 +170,9 @@ def current_results(output: Path) -> xr.Dataset:
     """A study's results as they stand, with those of a run that is under way or was killed."""
     journal = Journal(output)
     attempts = journal.attempts()
-    if not (outlines := [each.outline for each in attempts if each.outline]):
+    # An attempt that has finished nothing yet doesn't hide a result.
+    outlines = [x.outline for x in attempts if x.outline and (x.records or not output.exists())]
+    if not outlines:
         if journal.path.exists() and not output.exists():
             raise InputError(f"{journal.path} is damaged; run the study again to mend it")
         return open_results(output)

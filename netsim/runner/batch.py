@@ -21,6 +21,7 @@ from netsim.errors import InputError
 from netsim.files import file_digest
 from netsim.fingerprints.code import code_of
 from netsim.logbook import trial_conditions
+from netsim.memory import keep_freed_memory
 from netsim.results import identity
 from netsim.results.store import Records, Status
 from netsim.runner.outcomes import Ending, Rehearsal, Rules
@@ -186,6 +187,7 @@ def run_packed(packed: bytes, sent: Mapping[str, bytes]) -> Report:
         def persistent_load(self, file: tuple[str, str]) -> Path:
             return _local_file(Path(file[0]), file[1], sent.get(file[0]))
 
+    keep_freed_memory()
     return run_batch(Unpacker(io.BytesIO(packed)).load())
 
 

@@ -58,7 +58,8 @@ class Dispatch:
         vars(worker.this_thread).clear()
 
     def _fill(self) -> None:
-        while len(self._in_flight) < self.workers.capacity() and (self._retries or self._queue):
+        capacity = self.workers.capacity()
+        while len(self._in_flight) < capacity and (self._retries or self._queue):
             self._submit(self._batch(self._retries.popleft() if self._retries else self._next()))
 
     def _next(self) -> Work:

@@ -29,11 +29,14 @@ def check(scenario: Scenario, outline: Outline) -> None:
     with closing(Dispatch(scenario, outline, IN_PROCESS)) as dispatch:
         reports = dispatch.reports(rehearse, rules_of(scenario, outline), work)
         tried = {point: x for each in reports for point, x in each.rehearsals.items()}
-    judge(scenario, tried, strictly=True)
+    if errors := faults_of(scenario, tried, strictly=True):
+        raise refusal(scenario.title, errors)
 
 
-def judge(scenario: Scenario, tried: Mapping[int, Rehearsal], strictly: bool = False) -> None:
-    """Raise ``InputError`` for bad input that rehearsals show; ``strictly``, for any failure."""
+def faults_of(
+    scenario: Scenario, tried: Mapping[int, Rehearsal], strictly: bool = False
+) -> list[str]:
+    """The bad input that rehearsals show; ``strictly``, any failure."""
     failed: dict[str, set[int]] = {}
     for point in sorted(tried):
         for each in tried[point].outcomes:
@@ -55,8 +58,7 @@ def judge(scenario: Scenario, tried: Mapping[int, Rehearsal], strictly: bool = F
             require_memory(_kept_bytes(scenario, nodes), "keep_scores")
         except InputError as error:
             errors.append(str(error))
-    if errors:
-        raise refusal(scenario.title, errors)
+    return errors
 
 
 def _name(scenario: Scenario, point: int) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 import warnings
-from collections.abc import Generator, Mapping
+from collections.abc import Mapping
 from concurrent.futures import Executor
 from contextlib import closing, nullcontext
 from pathlib import Path
@@ -24,9 +24,9 @@ from netsim.results.output import Output, claimed
 from netsim.results.store import Status, Store, is_finding, is_finished
 from netsim.runner.batch import Report, Work
 from netsim.runner.dispatch import Dispatch
-from netsim.runner.outcomes import Rehearsal, rehearse, rules_of, run_trial
-from netsim.runner.rehearsal import FirstFailures, judge
-from netsim.runner.workers import LocalProcesses, Workers, workers_for
+from netsim.runner.outcomes import rehearse, rules_of, run_trial
+from netsim.runner.rehearsal import FirstFailures, faults_of
+from netsim.runner.workers import Workers, workers_for
 from netsim.scenario.coordinates import outline_of
 from netsim.scenario.document import Given
 from netsim.scenario.load import load_scenario, refusal
@@ -101,6 +101,10 @@ class Study:
     saved: bool = attrs.field(default=False, init=False)
     """Afterwards, whether the output was written."""
 
+    _outline: Outline = attrs.field(init=False)
+    _store: Store = attrs.field(init=False, factory=Store)
+    _output: Output | None = attrs.field(init=False, default=None)
+
     def run(
         self, count: int | None, executor: Executor | None, scheduler: str | None
     ) -> xr.Dataset:
@@ -111,90 +115,78 @@ class Study:
                 f"the output is a netCDF file, so its name must end in .nc: {self.output}"
             )
         path = self.output and self.output.expanduser().resolve()
-        outline, store = outline_of(self.scenario, path), Store()
-        output = Output(path, outline, store, self.overwrite) if path else None
+        self._outline = outline = outline_of(self.scenario, path)
         with claimed(path) if path else nullcontext():
-            if output:
+            if path:
+                self._output = Output(path, outline, self._store, self.overwrite)
                 objects = (x for x in values_in(self.scenario.points) if hasattr(x, "shape"))
-                output.resume([*self.scenario.entries, *objects])
-            status = store.status(outline.keys, outline.runs).reshape(-1, *outline.shape[-2:])
+                self._output.resume([*self.scenario.entries, *objects])
+            status = self._store.status(outline.keys, outline.runs).reshape(-1, *outline.shape[-2:])
             self.reused = int(is_finished(status).all(axis=1).sum())
-            work = missing_work(outline, status)
-            # A lone trial runs in this process, unless it failed before: it may have crashed.
-            trials = len(work) + bool((status == Status.FAILED).any())
-            failures = FirstFailures(set(np.unique(work.points).tolist()), is_finding(status).any())
             try:
-                if len(work):
+                if len(work := missing_work(outline, status)):
+                    # A lone trial runs in this process, unless it failed before: it may crash.
+                    trials = len(work) + bool((status == Status.FAILED).any())
                     with workers_for(count, executor, scheduler, trials) as workers:
-                        self._compute(work, workers, outline, store, output, failures)
-                return self._saved(store.dataset(outline), output)
+                        self._compute(work, status, workers)
+                return self._results()
             except KeyboardInterrupt:
-                raise Interrupted(self._saved(store.dataset(outline), output)) from None
+                raise Interrupted(self._results()) from None
 
-    def _saved(self, results: xr.Dataset, output: Output | None) -> xr.Dataset:
-        self.saved = bool(output and output.save(results))
+    def _results(self) -> xr.Dataset:
+        results = self._store.dataset(self._outline)
+        self.saved = bool(self._output and self._output.save(results))
         return results
 
-    def _compute(
-        self,
-        work: Work,
-        workers: Workers,
-        outline: Outline,
-        store: Store,
-        output: Output | None,
-        failures: FirstFailures,
-    ) -> None:
-        total = int(work.learners.sum())
-        bar = progress_bar(self.scenario.name, total, after=0 if self.progress else math.inf)
-        if output:
-            output.begin()
-        try:
-            with bar as advance, closing(self._reports(work, workers, outline)) as reports:
-                for report in reports:
-                    store.add(report.records)
-                    if output and report.finished:
-                        output.append(report.records)
-                    advance(len(report.records.run))
-                    failures.add(report)
-                    if failures.hopeless and not report.rehearsals:
+    def _compute(self, work: Work, status: NDArray[np.int8], workers: Workers) -> None:
+        """Rehearse run 0 of each point that is not finished, then do the work."""
+        failures = FirstFailures(set(np.unique(work.points).tolist()), is_finding(status).any())
+        rules = rules_of(self.scenario, self._outline, self.debug)
+        total, after = int(work.learners.sum()), 0 if self.progress else math.inf
+        if self._output:
+            self._output.begin()
+        with (
+            progress_bar(self.scenario.name, total, after=after) as advance,
+            closing(Dispatch(self.scenario, self._outline, workers)) as dispatch,
+        ):
+
+            def keep(report: Report) -> Report:
+                self._store.add(report.records)
+                if self._output and report.finished:
+                    self._output.append(report.records)
+                advance(len(report.records.run))
+                failures.add(report)
+                return report
+
+            roomy = attrs.evolve(rules, room=total_memory() / workers.capacity())
+            rehearsed = list(
+                map(keep, dispatch.reports(rehearse, roomy, _first_runs(work, status)))
+            )
+            tried = {point: x for report in rehearsed for point, x in report.rehearsals.items()}
+            self._refuse(faults_of(self.scenario, tried))
+            workers.fit(max((each.size for each in tried.values()), default=0))
+
+            finished = [point for report in rehearsed for point in report.finished]
+            left = work[(work.runs > 0) | ~np.isin(work.points, finished)]
+            with closing(dispatch.reports(run_trial, rules, left)) as reports:
+                for _ in map(keep, reports):
+                    if failures.hopeless:
                         break
-            if failures.refusals:
-                raise _Refused(refusal(self.scenario.title, failures.refusals))
-        except _Refused as refused:
-            if output:
-                output.abandon()
-            raise refused.args[0] from None
+        self._refuse(failures.refusals)
 
-    def _reports(self, work: Work, workers: Workers, outline: Outline) -> Generator[Report]:
-        """Rehearse run 0 of each point that has work, then do the work."""
-        dispatch = Dispatch(self.scenario, outline, workers)
-        rules = rules_of(self.scenario, outline, self.debug)
-        points = work.points[np.sort(np.unique(work.points, return_index=True)[1])]
-        learners = np.zeros((len(self.scenario.points), work.learners.shape[1]), bool)
-        learners[work.points[work.runs == 0]] = work.learners[work.runs == 0]
-        first = Work(points, 0 * points, learners[points])
-        roomy = attrs.evolve(rules, room=total_memory() / workers.capacity())
-        tried: dict[int, Rehearsal] = {}
-        finished = []
-        for report in dispatch.reports(rehearse, roomy, first):
-            tried |= report.rehearsals
-            finished += report.finished
-            yield report
-        try:
-            judge(self.scenario, tried)
-        except InputError as error:
-            raise _Refused(error) from None
-
-        size = max((each.size for each in tried.values()), default=0)
-        if size and isinstance(workers.executor, LocalProcesses):
-            fitting = min(workers.capacity(), max(int(total_memory() / size), 1))
-            workers.capacity = lambda: fitting
-        left = (work.runs > 0) | ~np.isin(work.points, finished)
-        yield from dispatch.reports(run_trial, rules, work[left])
+    def _refuse(self, errors: list[str]) -> None:
+        if errors and self._output:
+            self._output.abandon()
+        if errors:
+            raise refusal(self.scenario.title, errors)
 
 
-class _Refused(Exception):
-    """The study is refused for its input, so nothing of this attempt is kept."""
+def _first_runs(work: Work, status: NDArray[np.int8]) -> Work:
+    """Run 0 of each point that is not finished, for the learners that lack it, if any do."""
+    learners = np.zeros(status.shape[:2], bool)
+    learners[work.points[work.runs == 0]] = work.learners[work.runs == 0]
+    points = np.flatnonzero(~is_finished(status).all(axis=(1, 2)))
+    return Work(points, 0 * points, learners[points])
 
 
 def missing_work(outline: Outline, status: NDArray[np.int8]) -> Work:

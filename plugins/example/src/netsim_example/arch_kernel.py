@@ -1,12 +1,11 @@
 """The recursion of ``arch``, compiled."""
 
-import numba
 import numpy as np
 
-from netsim import Floats, Indices
+from netsim import Floats, Indices, compiled
 
 
-@numba.njit(cache=True)
+@compiled
 def scale_noise(
     block: Floats, squares: Floats, indptr: Indices, indices: Indices, weights: Floats
 ) -> None:
