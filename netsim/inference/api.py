@@ -35,7 +35,7 @@ from netsim.values.operator import Truth
 if TYPE_CHECKING:
     import xarray as xr
 
-_KINDS = {"edges": "edges", "centrality": "nodes"}
+_KINDS = {"edges": "edges", "centrality": "nodes", "communities": "communities"}
 """The kind of scores that each task asks for."""
 
 

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from netsim.preparation.fit import Levels, Regression, Terms, polynomials
-from netsim.preparation.panel import Mask, block_means, dot, persistence, tail_sums
+from netsim.preparation.panel import Mask, dot, persistence, tail_sums
 from netsim.preparation.pooling import chi_square_surprise, likeness, pooled, sharing, sure
 from netsim.values.arrays import Floats, Indices
 
@@ -23,7 +23,7 @@ _LASTING = 10.0  # The least squared t of a step, against the slow swings alone.
 _SHARED_DEGREES = 4  # How many more a series may take on the word of others.
 MOST_SHARED = 6
 _FEWEST_SWINGS = 6
-_SHORT = 150  # Blocks. Fewer cannot tell slow swings under quick noise from a memory of two.
+_ALLOWANCE = 1.3  # A long-run variance is only known so well, and a large pool would notice.
 _RECENT_BLOCKS = 8
 
 
@@ -169,7 +169,7 @@ class LevelSearch:
         """By how much an offer passes, judged by the noise that it leaves; and who takes it."""
         after = self._without(offer)
         terms = offer.degrees + (offer.shifts > 0).sum(axis=1)
-        long_run = noise(after, slow_swings=self.blocks > _SHORT, terms=terms)[1]
+        long_run = np.maximum(*(noise(after, slow, terms)[1] for slow in (False, True)))
         # These tests are too hopeful for a series that swings only a few times.
         is_open = (added > 0) & (
             dot(after, after) > (_FEWEST_SWINGS + 3 * offer.degrees) * long_run
@@ -179,9 +179,15 @@ class LevelSearch:
             return 0, is_open, offer
         gain = np.maximum(dot(left, left) - dot(after, after), 0) / long_run
         surprise = chi_square_surprise(gain[is_open], added[is_open])
-        coarse = block_means(after[is_open], max(self.blocks // 24, 1))
-        alike = max(likeness(np.diff(after[is_open])), likeness(np.diff(coarse)))
-        merit = pooled(surprise, alike) - sure(among)
+        # Series that are coupled swing together. That shows in the blend that the offer favours.
+        scale = np.sqrt(long_run[is_open, None])
+        taken = (left - after)[is_open] / scale
+        blend = taken @ taken[dot(taken, taken).argmax()]
+        blend = taken @ (blend @ taken)
+        swings = (blend / (np.linalg.norm(blend) + 1e-300)) @ (after[is_open] / scale)
+        alike = noise(swings[None], slow_swings=True, terms=int(terms[is_open].mean()))[1][0]
+        alike = max(alike, likeness(np.diff(after[is_open])))
+        merit = pooled(surprise / _ALLOWANCE, alike) - sure(among)
         if among < 1:  # Another series has it for sure, so one more may take it alone.
             merit = max(merit, surprise.max() - sure(among * self.searched))
         is_open[is_open] = sharing(surprise, alike)

@@ -29,6 +29,7 @@ _MOST_WITNESSES = 7
 class Lines:
     def __init__(self, panel: Panel, spectra: Spectra) -> None:
         self._tamed, self._spectra, self._rows = panel.tamed, spectra, spectra.rows
+        self._first, self._among_oscillators = True, False
 
     def search(self) -> Iterator[tuple[Cycle, Mask]]:
         """Lines, with the series that have them. Take each out before asking for the next.
@@ -39,6 +40,9 @@ class Lines:
         heights, peaks = spectra.surprise.max(axis=1), spectra.surprise.argmax(axis=1)
         clear = np.flatnonzero(heights > sure(spectra.n * self._rows / 2))
         waiting, any_found = clear[np.argsort(-heights[clear])], False
+        if waiting.size and self._first:
+            self._first = False
+            self._among_oscillators = self._mostly_drift(waiting[:_MOST_WITNESSES], peaks)
         while waiting.size:
             peak = peaks[waiting[0]]
             alike = waiting[np.abs(peaks[waiting] - peak) <= 1]
@@ -89,7 +93,8 @@ class Lines:
         alone = surprise[witnesses].max() > sure(spectra.n * spectra.width)
         if not (alone or pooled(surprise, alike) > sure(rows / 2)):
             return None
-        if not _vouched(~self._drifts(wave, witnesses)):
+        drift = self._drift(wave, witnesses)
+        if not (drift.mean() < 0 if self._among_oscillators else _vouched(drift < _DRIFT)):
             return None
 
         series = sharing(spectra.judge(power, wave), alike)
@@ -106,8 +111,16 @@ class Lines:
             return None
         return (steady_cycle(period, rows), series) if series.any() else None
 
-    def _drifts(self, wave: Wave, series: Indices) -> Mask:
-        """Whether what lies beside a line moves its phase much more than its height.
+    def _mostly_drift(self, series: Indices, peaks: Indices) -> bool:
+        """Whether the highest peaks drift on the whole. A few turns don't show it in each."""
+        drifts = []
+        for one in series[:, None]:
+            cycle = steady_cycle(1 / self._sharpened(peaks[one[0]], one), self._rows)
+            drifts.append(self._drift(Wave(cycle), one)[0])
+        return bool(np.sum(drifts) > (_DRIFT + 0.5) * np.sqrt(len(drifts)))
+
+    def _drift(self, wave: Wave, series: Indices) -> Floats:
+        """By how many standard errors what lies beside a line moves its phase more than its height.
 
         Noise that is merely added to a cycle moves both alike. Whitening would mix the two.
         """
@@ -119,7 +132,7 @@ class Lines:
         beside *= weights[:, :1] - 1j * weights[:, 1:2]
         below, above = beside[:, ::2].conj(), beside[:, 1::2]
         phase, height = (np.linalg.norm(x, axis=1) ** 2 for x in (above - below, above + below))
-        return phase > height * np.exp(_DRIFT * np.sqrt(2 / pairs))
+        return np.log((phase + 1e-12) / (height + 1e-12)) * np.sqrt(pairs / 2)
 
     def _beside(self, left: Floats, functions: Floats) -> Floats:
         """The Fourier coefficients right beside a line that has been taken out."""
