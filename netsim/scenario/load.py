@@ -18,6 +18,7 @@ from netsim.parameters import own_values
 from netsim.results.outline import RESERVED_NAMES
 from netsim.scenario.document import Document, Given, read_document, with_overrides
 from netsim.scenario.model import Scenario
+from netsim.scenario.plot_keys import PLOT_KEYS
 from netsim.scenario.points import point_of
 from netsim.scenario.sweep import POINT_KEYS, Grid, grid_of
 from netsim.trial.trial import Point, files_of
@@ -29,7 +30,7 @@ _STUDY_KEYS: dict[str, tuple[Any, Any]] = {
     "runs": (int, 1),
     "keep_scores": (bool, False),
     "plugins": (list[Path], []),
-    "plot": (dict[str, str], {}),
+    "plot": (dict, {}),
     "cases": (dict, {}),
     "sweep": (dict, {}),
 }
@@ -95,12 +96,16 @@ def _checked(document: Document, overrides: Table, errors: list[str], needs_lear
         point_of(settings, free, dict(where), maker, needs_learners)
         for (settings, free), where in zip(grid, labels, strict=True)
     ]
+    names = {x.name: x.label for x in points[0].learners if x.label}
+    plot = _checked_plot(study["plot"], errors)
     if errors:
         return None
 
-    errors += _grid_errors(grid, points, maker, study["plot"].get("metric"))
+    errors += _grid_errors(grid, points, maker, plot.get("metric"))
     return Scenario(
-        **{key: study[key] for key in ("name", "seed", "runs", "plot")},
+        **{key: study[key] for key in ("name", "seed", "runs")},
+        plot=plot,
+        labels=names,
         keep_scores=study["keep_scores"] or points[0].source.is_measured,
         title=document.title,
         text=text,
@@ -133,9 +138,19 @@ def _study_settings(tables: Table, document: Document, errors: list[str]) -> Tab
             errors.append(f"{key} must be at least {least}, got {study[key]}")
     if not study["name"].strip(". ") or {"/", "\\", "\0"} & set(study["name"]):
         errors.append(f"name must be fit to name a file, got {study['name']!r}")
-    for key in study["plot"].keys() - {"x", "metric"}:
-        errors.append(f"plot.{key} is not a known key; {suggest(key, ['x', 'metric'])}")
     return study
+
+
+def _checked_plot(table: Table, errors: list[str]) -> Table:
+    plot = {}
+    for key, value in table.items():
+        try:
+            if key not in PLOT_KEYS:
+                raise InputError(f"plot.{key} is not a known key; {suggest(key, PLOT_KEYS)}")
+            plot[key] = converted(f"plot.{key}", value, PLOT_KEYS[key], Path())
+        except InputError as error:
+            errors.append(str(error))
+    return plot
 
 
 def _grid_errors(
@@ -143,6 +158,8 @@ def _grid_errors(
 ) -> Iterator[str]:
     if len({tuple(learner.name for learner in point.learners) for point in points}) > 1:
         yield "every case must have the same learners; declare them all in [learners]"
+    elif len({tuple(learner.label for learner in point.learners) for point in points}) > 1:
+        yield "a learner has one label at every point; give it in [learners]"
     metrics = [each for each in maker.entries if issubclass(each, Metric)]
     variables = {variable.name for metric in metrics for variable in metric.variables}
     if (

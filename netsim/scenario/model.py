@@ -40,7 +40,9 @@ class Scenario:
     seed: int
     runs: int
     keep_scores: bool
-    plot: dict[str, str]
+    plot: dict[str, Any]
+    labels: dict[str, str]
+    """What figures and tables call each learner that has a ``label``."""
     axes: list[Axis]
     points: list[Point]
     formulas: set[str]

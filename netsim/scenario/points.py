@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+import attrs
+
 from netsim import defaults
 from netsim.components.conversion import shown
 from netsim.components.making import Assembly, Maker
@@ -14,7 +16,7 @@ from netsim.trial.learning import Learner, declare_learner
 from netsim.trial.sources import Measurement, Simulation, Source
 from netsim.trial.trial import Point
 
-_LEARNER_KEYS = ("estimator", "clusterer", "metrics")
+_LEARNER_KEYS = ("estimator", "clusterer", "metrics", "label")
 
 
 def point_of(tables: Table, free: Table, where: Table, maker: Maker, needs_learners: bool) -> Point:
@@ -60,4 +62,7 @@ def _declare(
     if "estimator" not in table:
         errors.append(f"{key}.estimator is missing")
         return None
-    return declare_learner(assembly, key, name, {"metrics": metrics} | table)
+    if not isinstance(label := table.get("label", ""), str):
+        errors.append(f"{key}.label must be text, got {shown(label)}")
+    make = declare_learner(assembly, key, name, {"metrics": metrics} | table)
+    return lambda: attrs.evolve(make(), label=str(label))

@@ -39,6 +39,7 @@ class Learner:
     clusterer: Clusterer | None
     metrics: tuple[Metric, ...] | None
     by_kind: Mapping[str, Learner] = attrs.Factory(dict)
+    label: str = ""
 
     def slots(self, key: str) -> Iterator[tuple[str, Any]]:
         """Each of its components, under the learner's dotted ``key``."""
