@@ -7,7 +7,7 @@ import pandas as pd
 
 from netsim.errors import InputError
 from netsim.readers.notes import option
-from netsim.readers.numbers import column_numbers, is_missing, is_number
+from netsim.readers.numbers import FLAG, column_numbers, is_missing, is_number
 from netsim.values.arrays import Floats
 
 ORDERS = ("year-first", "day-first", "month-first")
@@ -16,7 +16,10 @@ YEAR_LAST = r"^(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d\d)(?!\d),?"
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 _MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*\.?"
-_CLOCK = re.compile(r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d+)?(?: ?[ap]m)?", re.I)
+# With dots, a time of day differs from a date only by a minute that no month has.
+_CLOCK = re.compile(
+    r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d+)?(?: ?[ap]m)?|[012]?\d\.(00|3[2-9]|[45]\d)\.\d\d", re.I
+)
 _DURATION = re.compile(r"\d+ days?,?( [\d:.]+)?|[\d.]+ (sec|min|hr)")
 _DATE = re.compile(
     rf"\d{{4}}([-/.年] ?\d\d?[-/.月] ?\d\d?(?!\d).*|[-/m年]\d\d?月?|-m\d\d|[- ]?q[1-4]|-?w\d\d"
@@ -53,7 +56,9 @@ def cell_kind(cell: str) -> str:
     """``empty``, ``number``, ``date`` (a time of day is one too) or ``text``."""
     if is_missing(cell):
         return "empty"
-    return "number" if is_number(cell) else "date" if is_date(cell) or is_clock(cell) else "text"
+    if is_number(cell) or is_number(FLAG.sub("", cell)):
+        return "number"
+    return "date" if is_date(cell) or is_clock(cell) else "text"
 
 
 def first_cells(column: pd.Series) -> list[str]:
@@ -103,6 +108,7 @@ def seconds_of(column: pd.Series) -> Floats:
     if column.dtype.kind == "m" or any(map(is_duration, first_cells(column))):
         return pd.to_timedelta(column, errors="coerce").dt.total_seconds().to_numpy(copy=True)
     text = column.astype("string").str.strip().str.lower().str.replace(",", ".")
+    text = text.str.replace(r"^(\d+)\.(\d\d)\.", r"\1:\2:", regex=True)
     parts = text.str.extract(r"^(\d+):(\d\d(?:\.\d+)?)(?::([\d.]+))? ?([ap]m)?$")
     hours, minutes, seconds = (parts[k].astype(float).to_numpy() for k in range(3))
     hours = np.where(parts[3].isna(), hours, hours % 12 + 12 * parts[3].isin(["pm"]))

@@ -1,5 +1,7 @@
 """Making an index of the columns that the options ``time`` and ``recording`` name."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -56,6 +58,8 @@ def is_time_of_day(column: pd.Series) -> bool:
     if column.dtype.kind != "O":
         return column.dtype.kind == "m"
     cells = first_cells(column)
+    if any(map(is_clock, cells)) and all(re.fullmatch(r"[\d.]+", cell) for cell in cells):
+        return True  # One time such as 18.00.00 shows what 18.10.00 is.
     return 2 * sum(is_clock(cell) or is_duration(cell) for cell in cells) > len(cells)
 
 

@@ -62,10 +62,10 @@ def turned(cells: Cells, layout: Layout) -> Cells:
     called = [
         x for x in map(str, layout.time or ()) if x in (*naming, "time", "year") and x not in names
     ]
-    if 2 * len(times) < len(headings) and called:
+    if not times or 2 * len(times) < len(without_words(cells, headings)):
+        if not called:
+            return Cells.labelled(cells.frame[headings].T.reset_index(drop=True), names)
         times = {x: HeadingTime(x, True) for x in headings}
-    if 2 * len(times) < len(headings):
-        return Cells.labelled(cells.frame[headings].T.reset_index(drop=True), names)
     if others := [x for x in headings if x not in times and not is_unnamed(x)]:
         remark(f"left out the columns that have no time for a heading: {named(others)}")
 
@@ -83,6 +83,12 @@ def turned(cells: Cells, layout: Layout) -> Cells:
     frame = pd.concat(blocks.values(), axis=1, ignore_index=True).reset_index()
     label = called[0] if called else "year" if units == {"year"} else "time"
     return Cells.labelled(frame, [f"{label} (top)" if label in names else label, *names], indexed=1)
+
+
+def without_words(cells: Cells, headings: list[str]) -> list[str]:
+    """The headings, but for those of text that are no times, such as each year's flag."""
+    worded = set(cells.worded)
+    return [label for label in headings if label not in worded or heading_time(label)]
 
 
 def joined_names(frame: pd.DataFrame) -> list[str]:

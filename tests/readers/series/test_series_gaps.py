@@ -60,9 +60,9 @@ def test_the_user_may_name_codes(series):
 
 def test_the_flags_of_a_statistical_office(series):
     text = "unit,geo\\TIME\t2001 \t2002 \t2003 \t2004 \n"
-    text += "PC,XA\t1.5 b\t: \t2.5 \t3.5 ep\nPC,XB\t: c\t4 \t5.5 (p)\t1 \n"
+    text += "PC,XA\t1.5 b\t: \t2.5 e\t3.5 ep\nPC,XB\t: c\t4 \t5.5 (p)\t1 \n"
     assert_allclose(series(text).T, [[1.5, np.nan, 2.5, 3.5], [np.nan, 4, 5.5, 1]])
-    assert "3 numbers without a flag" in series.notes
+    assert "4 numbers without a flag" in series.notes
 
 
 def test_rows_of_settings_below_the_header(series):

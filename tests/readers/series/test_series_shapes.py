@@ -27,6 +27,9 @@ CUBE = RNG.normal(size=(4, 24, 3))
         LONG.sort_values("date", kind="stable"),
         LONG.sample(frac=1, random_state=0),
         LONG.reset_index(),
+        LONG.assign(updated="2024-03-14", date=np.tile(YEARS, 3)).rename(
+            columns={"date": "TIME_PERIOD"}
+        ),
         LONG.assign(
             code=LONG.site.str.upper(), unit="m", lat=LONG.site.str.len() + np.repeat([1, 2, 3], 24)
         ),
@@ -111,6 +114,14 @@ def test_rows_are_named_by_the_fewest_columns_that_tell_them_apart(series):
     turned = WIDE.set_axis(DAYS.strftime("%F")).T.reset_index(drop=True)
     names = pd.DataFrame({"state": [None, "N", "S"], "country": ["Oz", "Mu", "Mu"], "unit": "m"})
     assert list(series(pd.concat([names, turned], axis=1))) == ["Oz", "Mu N", "Mu S"]
+
+
+def test_a_flag_for_each_year_and_a_row_with_no_values(series):
+    turned = WIDE.set_axis([f"Y{year}" for year in YEARS]).T
+    flagged = turned.assign(**{f"Y{year}F": "A" for year in YEARS}).sort_index(axis=1)
+    assert_allclose(series(flagged.reset_index()), WIDE)
+    turned.iloc[0] = np.nan
+    assert list(series(turned.reset_index())) == NAMES
 
 
 def test_two_quantities_across_the_top(series):

@@ -76,7 +76,9 @@ def test_an_amount_under_a_name_of_time_is_a_series(series, label, values):
     [
         ({"YR": MONTHS.year, "MON": MONTHS.month}, MONTHS),
         ({"Year": MONTHS.year, "Month": MONTHS.strftime("%B")}, MONTHS),
-        ({"year": MONTHS.year, "month": MONTHS.strftime("M%m")}, MONTHS),
+        ({"Year": MONTHS.year, "Period": MONTHS.strftime("M%m")}, MONTHS),
+        ({"Date": HOURS.strftime("%d/%m/%Y"), "Time": HOURS.strftime("%H.%M.%S")}, HOURS),
+        ({"when": HOURS, "pkt": np.arange(ROWS) % 32}, HOURS),
         ({"#YY": HOURS.year, "MM": HOURS.month, "DD": HOURS.day, "hh": HOURS.hour, "mm": 0}, HOURS),
         ({"YEAR": HOURS.year, "DOY": HOURS.day_of_year, "HR": HOURS.hour}, HOURS),
         ({"date": HOURS.date, "hour": HOURS.hour, "dow": HOURS.day_of_week}, HOURS),
@@ -142,3 +144,10 @@ def test_a_frame_s_dates_and_subjects_count_and_its_other_columns_are_series():
     found = read_series(frame)
     assert_allclose(found.loc[1], frame.iloc[48:, :4])
     assert list(found.loc[1].index) == list(HOURS[:48])
+
+
+def test_a_count_that_overflows_begins_no_recording(series):
+    rows = np.arange(600)
+    stamps = {"Sample Index": rows % 256, "Timestamp": 1.6e9 + rows // 10 * 0.04}
+    found = series(pd.DataFrame(stamps | {"a": np.sin(rows), "b": np.cos(rows)}))
+    assert (list(found), list(found.index)) == (["a", "b"], list(rows))

@@ -1,5 +1,6 @@
 """Telling the columns that say when a row was measured from those that say what was."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from netsim.readers.layout import Layout
 from netsim.readers.numbers import column_numbers
 from netsim.readers.series.cells import Cells
-from netsim.readers.series.dates import first_cells, is_date, is_duration
+from netsim.readers.series.dates import MONTHS, first_cells, is_date, is_duration
 from netsim.readers.series.find.date_format import number_format
 from netsim.readers.series.names import CALENDAR, calendar_parts, meaning
 from netsim.readers.series.times import calendar_numbers, is_time_of_day
@@ -39,7 +40,9 @@ def find_clocks(cells: Cells, layout: Layout, used: list[str]) -> dict[str, Cloc
             clocks[label] = clock
     # Rows in any order may have a month or a day beside a year, or an hour beside dates.
     if any(x.kind in ("year", "dates") and not cells.frame[k].is_unique for k, x in clocks.items()):
-        for part, label in calendar_parts(cells.labels).items():
+        months = [x for x in cells.worded[:20] if x not in clocks and _names_months(cells.frame[x])]
+        parts = dict(zip(["month"], months, strict=False)) | calendar_parts(cells.labels)
+        for part, label in parts.items():
             if label not in used and _within(values := _known(cells.frame[label]), part):
                 clocks[label] = Clock(part, values)
     # A data frame's columns are what their names say. In a file, the names may be lacking.
@@ -53,11 +56,11 @@ def _clock(cells: Cells, label: str, decimal: str | None) -> Clock | None:
     if label in cells.indexed[-1:] and word is None:
         word = "elapsed"  # A named index that only rises is a time, whatever its name.
     sample = first_cells(column) if column.dtype.kind == "O" else []
-    if column.dtype.kind == "M" or 2 * sum(map(is_date, sample)) > len(sample):
-        return Clock("dates")
     if is_time_of_day(column):
         lasting = column.dtype.kind == "m" or any(map(is_duration, sample))
         return Clock("time of day") if word or not lasting else None
+    if column.dtype.kind == "M" or 2 * sum(map(is_date, sample)) > len(sample):
+        return Clock("dates")
     if word is None or word == "recording":
         return None
     values = _known(column) if word in CALENDAR else np.array([])
@@ -65,6 +68,11 @@ def _clock(cells: Cells, label: str, decimal: str | None) -> Clock | None:
         values, text = column_numbers(column, decimal)
         values = values[~np.isnan(values)] if text.mean() < 0.5 else values[:0]
     return Clock(word, values) if _run_as_times(values, word) else None
+
+
+def _names_months(column: pd.Series) -> bool:
+    cells = first_cells(column)
+    return bool(cells) and all(x[:3].lower() in MONTHS or re.fullmatch(r"M\d\d", x) for x in cells)
 
 
 def _known(column: pd.Series) -> Floats:
@@ -146,7 +154,7 @@ def is_ramp(values: Floats) -> bool:
 
 
 def _ramps(cells: Cells, decimal: str | None, used: list[str]) -> dict[str, Clock]:
-    """The outer columns that are ramps, whatever their names; and a first one of ``20240131``s."""
+    """The outer columns that are ramps or count by one, and a first one like ``20240131``."""
     free = [label for label in cells.labels if label not in used]
     ramps = {}
     for label in dict.fromkeys([*free[:2], *free[-1:]]):
@@ -159,6 +167,6 @@ def _ramps(cells: Cells, decimal: str | None, used: list[str]) -> dict[str, Cloc
             and _run_as_times(known, "time")
         ):
             ramps[label] = Clock("date", known)
-        elif is_ramp(values):
+        elif is_ramp(values) or (len(known) >= 20 and (np.diff(known) == 1).mean() > 0.9):
             ramps[label] = Clock("ramp", known)
     return ramps if len(ramps) < len(free) else {}

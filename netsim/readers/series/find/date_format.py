@@ -20,18 +20,20 @@ def find_date_format(frame: pd.DataFrame, time: list[str], decimal: str | None) 
     if column.dtype.kind == "M":
         return None
     sample = first_cells(column) if column.dtype.kind == "O" else []
+    if is_time_of_day(column):
+        return "none"
     if 2 * sum(map(is_date, sample)) > len(sample):
         return _order(column, next(filter(is_date, sample)))
     values = column_numbers(column, decimal)[0]
     values = values[np.isfinite(values)]
-    if is_time_of_day(column) or not len(values):
+    if not len(values):
         return "none"
     parts = calendar_parts(time[1:])
     if parts.keys() & {"week", "season", "weekday"}:
         return "none"
     if len(time) > 1 and meaning(time[0]) == "year" and values.max() < 2200:
         return "%Y"
-    panel = meaning(time[0]) is None and are_years(values) and not column.is_unique
+    panel = meaning(time[0]) in (None, "time") and are_years(values) and not column.is_unique
     return number_format(values, "year" if len(time) > 1 or panel else meaning(time[0]))
 
 

@@ -10,6 +10,7 @@ from netsim.readers.delimited import SPACES, find_separator
 from netsim.readers.layout import Layout
 from netsim.readers.notes import option, remark
 from netsim.readers.numbers import (
+    FLAG,
     doubtful_decimal,
     evident_decimal,
     is_missing,
@@ -117,6 +118,7 @@ class _Body:
                 found = self._is_data(row) or "number" in kinds or "text" not in kinds
             elif headed:  # Even with a faulty date, numbers below the names are data.
                 found = self._is_data(row) or (self._share(row, "number") > 0.5 > self._timed(row))
+                found = found or self._is_named_and_empty(row)
             else:
                 below = every[k + 1 : k + 4]
                 found = self._is_data(row) and not self._is_numbered_header(row, below)
@@ -173,6 +175,10 @@ class _Body:
         numbers = self._share(row, "number")
         return 2 * len(row) > self.width and 0 < numbers >= self._share(row, "text", "date")
 
+    def _is_named_and_empty(self, row: list[str]) -> bool:
+        named = not self.dates and any(row[c] for c in self.texts if c < len(row))
+        return named and len(row) == self.width and not self._share(row, "text", "date")
+
     def _is_names(self, row: list[str]) -> bool:
         return self._share(row, "text", "date") > 0.5 and not self._is_data(row)
 
@@ -180,7 +186,7 @@ class _Body:
         """Whether a row such as ``0,1,2`` or ``t,101,102`` is a header that looks like data."""
         cells = self._cells(row)
         numbers = [cell for cell in cells if is_number(cell)]
-        if self.dates or len(set(cells)) < max(len(cells), 2):
+        if self.dates or len(set(cells)) < max(len(cells), 2) or any(map(FLAG.search, cells)):
             return False
         values = [number(cell, ".") or 0.0 for cell in numbers]
         steps = {after - before for before, after in pairwise(values)}

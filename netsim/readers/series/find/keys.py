@@ -54,7 +54,7 @@ def find_key(cells: Cells, used: Sequence[str]) -> list[str]:
         if distinct_rows(frame, [*used, *key]) >= 0.9 * rows:
             return key
     for label in cells.labels[:10]:
-        if label in used or label in cells.worded or meaning(label) in CALENDAR:
+        if label in used or label in cells.worded or meaning(label) in ("date", "time", *CALENDAR):
             continue
         # Numbers that name series come again at every time, as those that are measured don't.
         slack = 3 if re.search(r"(?i)(id|code|no|number)$", label) else 1.25

@@ -11,7 +11,7 @@ from netsim.readers.series.cells import Cells
 from netsim.readers.series.dates import is_date, mostly
 from netsim.readers.series.find.keys import distinct_rows, fewest_telling
 from netsim.readers.series.names import meaning
-from netsim.readers.series.turning import heading_time
+from netsim.readers.series.turning import heading_time, without_words
 
 _NOT_TIMES = (None, "serial", "recording")
 
@@ -39,6 +39,7 @@ def _runs_across(cells: Cells, layout: Layout) -> bool:
         return False
     headings = [x for x in cells.labels if x not in texts and x not in cells.indexed]
     sample = [] if cells.numbered else headings[:: len(headings) // 200 + 1]
+    sample = without_words(cells, sample)
     times = [time for time in map(heading_time, sample) if time]
     named_rows = bool(texts) and distinct_rows(cells.frame, texts) >= 0.9 * rows
     doubtful = False

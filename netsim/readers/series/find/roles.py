@@ -40,6 +40,8 @@ def find_roles(cells: Cells, layout: Layout) -> Layout:
         marks += [label for label in key if meaning(label) == "recording"]
         key = [label for label in key if label not in marks]
         if key and _heads_stretches(cells, key, taken + marks, layout):
+            if key[0] not in cells.indexed:
+                remark(f"{named(key)} tells recordings apart; see {option('name')}")
             marks, key = marks + key, []
         if not key and not layout.name and _starts_again(cells, time, marks, layout):
             marks = marks + time

@@ -11,7 +11,7 @@ from netsim.readers.series.cells import Cells
 from netsim.readers.series.find.clocks import Clock, restarts
 from netsim.readers.series.find.date_format import are_years, number_format
 from netsim.readers.series.find.keys import categories, distinct_rows, find_key, find_panel_time
-from netsim.readers.series.names import CALENDAR, MEANINGS, calendar_parts, meaning
+from netsim.readers.series.names import CALENDAR, MEANINGS, meaning
 from netsim.readers.series.times import unreadable
 
 _WITHIN_A_YEAR = ("month day", "dayofyear", "day", "week", "month", "quarter", "")
@@ -22,7 +22,7 @@ def find_time(cells: Cells, clocks: dict[str, Clock], apart: list[str]) -> list[
     choices = [*_dates(cells, clocks), *_counts(cells, clocks)]
     # Row numbers say nothing, where the table is a long one whose time has an unusual name.
     if all(clocks[each[0]].kind in ("serial", "ramp", "count") for each in choices) and (
-        time := find_panel_time(cells, [*clocks], apart)
+        time := find_panel_time(cells, [x for x in clocks if clocks[x].kind != "ramp"], apart)
     ):
         return time
     if not choices:
@@ -42,10 +42,14 @@ def _finest(
     if distinct_rows(cells.frame, [*apart, *best]) > 0.75 * rows:
         return best  # If a few times repeat, they are copies or faults.
     if categories(cells, [*apart, *best]) or find_key(cells, [*apart, *best]):
-        return best  # A long table.
+        # A long table, which may also have a date such as that of its last update.
+        named = (x for x in choices if clocks[x[0]].kind in ("dates", "date", "time", "year"))
+        return max(named, key=lambda each: distinct_rows(cells.frame, each), default=best)
     for each in others:
         clock = clocks[each[0]]
         unique = distinct_rows(cells.frame, [*apart, *each]) == rows
+        if clock.values is not None and not unique and clock.values.max() in (255, 65535):
+            return []  # A device's count overflows, and begins no new recording.
         if clock.kind != "serial" and (unique or restarts(clock.values)):
             return each
     first = clocks[best[0]]
@@ -83,7 +87,8 @@ def _counts(cells: Cells, clocks: dict[str, Clock]) -> Iterator[list[str]]:
 
 
 def _calendar(clocks: dict[str, Clock]) -> dict[str, str]:
-    return calendar_parts(label for label, clock in clocks.items() if clock.kind in CALENDAR)
+    first = {clock.kind: label for label, clock in reversed(clocks.items())}
+    return {part: first[part] for part in CALENDAR if part in first}
 
 
 def _by_name(clocks: dict[str, Clock]) -> list[str]:
@@ -120,7 +125,9 @@ def _check_count(cells: Cells, label: str, clock: Clock) -> None:
             f"{option('time', label)} if the newest row is first, or "
             f"{option('time', 'none')} if the oldest is"
         )
-    if clock.kind in ("ramp", "amount") and label not in cells.indexed:
+    if clock.kind == "ramp" or not (
+        clock.kind == "serial" or label in cells.indexed or _is_coded_date(clock)
+    ):
         which = "the first column" if cells.numbered and label == "0" else repr(label)
         remark(f"{which} only counts the rows, so it is no series; see {option('time')}")
 
