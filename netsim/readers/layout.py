@@ -19,6 +19,9 @@ GRAPH_OPTIONS = (*_SHARED, "source", "target", "weight")
 # In measured data, the plain options govern the series. The others carry a prefix.
 FILE_OPTIONS = {"": SERIES_OPTIONS, "inputs_": SERIES_OPTIONS, "truth_": GRAPH_OPTIONS}
 
+SOMEWHERE = ("true",)
+"""The ``header`` of a file that has one, on a line that is yet to be found."""
+
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
@@ -35,7 +38,7 @@ def _tidied(key: str, value: Any) -> Any:
         return ()
     if key == "header":
         words = [word.strip().lower() for item in items for word in str(item).split(",")]
-        return tuple(1 if x == "true" else int(x) if x.isdecimal() else x for x in words)
+        return tuple(int(word) if word.isdecimal() else word for word in words)
     return tuple(items)
 
 
@@ -88,7 +91,7 @@ class Layout:
             ("encoding", _is_encoding(self.encoding), "a text encoding, such as cp1252"),
             ("separator", character, "one character, or tab or space"),
             ("decimal", self.decimal in (".", ","), "'.' or ','"),
-            ("header", lines, "a line number, counted from 1, or none"),
+            ("header", lines or self.header == SOMEWHERE, "a line, counted from 1; true; or none"),
             ("skip", isinstance(self.skip, int) and self.skip >= 0, "a number of lines"),
             ("transpose", self.transpose in (True, False), "true or false"),
         ):

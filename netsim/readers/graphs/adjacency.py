@@ -48,7 +48,8 @@ def read_adjacency(text: GraphText, layout: Layout) -> EdgeRecords:
     if names and (len(first) > len(names) or (worded and names[0] == first[0])):
         names = ["", *names]
     frame = text.frame(layout, max(len(names), *(len(line.cells) for line in body)), {0: str})
-    frame = frame[(frame != "").any(axis=1)]
+    if frame.dtypes.iloc[-1].kind == "O":  # An empty row leaves text in every column.
+        frame = frame[(frame != "").any(axis=1)]
     if worded or names[:1] == [""] or frame.shape[1] == len(frame) + 1:
         rows = frame.pop(0).tolist()
         return labelled_records(frame, names[1:] or rows, rows, layout)
@@ -79,7 +80,10 @@ def labelled_records(
             f"an edge, give {option('format', 'edgelist')}"
         )
     entries = entries.set_axis(down).loc[across]
-    matrix = np.column_stack([_numbers(cells, layout) for _, cells in entries.items()])
+    if all(dtype.kind in "biuf" for dtype in entries.dtypes.iloc[1:]):  # Nearly always.
+        matrix = np.c_[_numbers(entries.iloc[:, 0], layout), entries.iloc[:, 1:].to_numpy(float)]
+    else:
+        matrix = np.column_stack([_numbers(cells, layout) for _, cells in entries.items()])
     np.fill_diagonal(matrix, np.nan_to_num(matrix.diagonal()))  # People type - or x there.
     if (bad := np.argwhere(np.isnan(matrix))).size:
         row, column = bad[0]

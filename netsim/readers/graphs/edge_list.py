@@ -99,27 +99,33 @@ def edge_list(
     if ends[0] == ends[1]:
         raise InputError(f"{option('source')} and {option('target')} name the same column")
     cells = frame[list(ends)].to_numpy()
-    if cells.dtype == object:
-        empty = cells == ""
-        if (half := empty[:, 0] != empty[:, 1]).any():
-            raise InputError(
-                f"{place(frame.index[half.argmax()])} must name two nodes, got only "
-                f"{''.join(cells[half.argmax()])[:60]!r}; see {option('separator')} and "
-                f"{option('skip')}"
-            )
-        # Files that were joined end to end repeat their header.
-        unwanted = empty[:, 0] | (bool(names) and (cells == [names[x] for x in ends]).all(axis=1))
-        if unwanted.any():
-            frame, cells = frame[~unwanted], cells[~unwanted]
-    if not len(frame):
-        raise InputError("it holds no edges")
     positions, labels = pd.factorize(cells.ravel(), sort=cells.dtype != object)
     if cells.dtype == object:
+        header = [names[end] for end in ends] if names else ["", ""]
+        if {"", header[0]}.intersection(labels) and (
+            unwanted := _no_edges(frame, cells, header, place)
+        ).any():
+            return edge_list(frame[~unwanted], names, ends, place)
         labels, merged = typed_labels(labels.tolist())
         positions = merged[positions]
-    return EdgeList(
-        frame, names, ends, EdgeRecords(labels, positions[0::2], positions[1::2]), place
-    )
+    if not len(frame):
+        raise InputError("it holds no edges")
+    records = EdgeRecords(labels, positions[0::2], positions[1::2])
+    return EdgeList(frame, names, ends, records, place)
+
+
+def _no_edges(
+    frame: pd.DataFrame, cells: np.ndarray, header: list[str], place: Callable[[int], str]
+) -> NDArray[np.bool_]:
+    """The rows that are empty, or repeat the header as in files that were joined end to end."""
+    empty = cells == ""
+    if (half := empty[:, 0] != empty[:, 1]).any():
+        raise InputError(
+            f"{place(frame.index[half.argmax()])} must name two nodes, got only "
+            f"{''.join(cells[half.argmax()])[:60]!r}; see {option('separator')} and "
+            f"{option('skip')}"
+        )
+    return np.asarray(empty[:, 0] | (cells == header).all(axis=1))
 
 
 def _plain_integers(text: GraphText, first: Line, layout: Layout, ends: tuple[int, int]) -> bool:

@@ -37,7 +37,7 @@ def read_pajek(text: str) -> EdgeRecords:
             elif section == "vertices" and (vertex := _VERTEX.match(line)):
                 names[int(cells[0])] = vertex[1] or vertex[2]
             else:
-                found = _edges(section, row, cells, range(first_mode + 1, n + 1))
+                found = _edges(section, row, cells, first_mode, n)
                 edges += found
                 one_way += [
                     not (section.startswith("edges") or (first_mode and section == "matrix"))
@@ -81,11 +81,11 @@ def _lines(text: str) -> Iterator[tuple[int, str, int, str]]:
 
 
 def _edges(
-    section: str, row: int, cells: list[str], columns: range
+    section: str, row: int, cells: list[str], first_mode: int, n: int
 ) -> list[tuple[int, int, float | None]]:
-    """A line's edges. In a two-mode network, a matrix has ``columns`` for the second mode alone."""
+    """A line's edges. In a two-mode network, a matrix has columns for the second mode alone."""
     if section == "matrix":
-        entries = zip(columns, map(float, cells), strict=True)
+        entries = zip(range(first_mode + 1, n + 1), map(float, cells), strict=True)
         return [(row, column, weight) for column, weight in entries if weight]
     if section.endswith("list"):
         return [(int(cells[0]), int(cell), None) for cell in cells[1:]]

@@ -54,6 +54,9 @@ class GraphText:
     def lines(self, separator: str | None, skip: int | None = 0) -> list[Line]:
         """The first lines that hold anything, below the ``skip`` lines at the top."""
         key = separator or SPACES, skip or 0
+        whole = self._cut.get((key[0], 0), [])
+        if skip and whole and skip < 10:  # Wide lines are slow to cut.
+            return [line for line in whole if line.number > skip]
         if key not in self._cut:
             self._cut[key] = self._first_lines(*key)
         return self._cut[key]

@@ -79,6 +79,8 @@ def _timed_rows(
 
 def _index(frame: pd.DataFrame, times: pd.Index | None, layout: Layout) -> pd.Index:
     """The times, or else the rows' positions; with the recording, if there are several."""
+    if not layout.recording and times is not None:
+        return times
     recording = pd.Series(recording_numbers(frame, layout, times), name="recording")
     within = recording.groupby(recording).cumcount().rename("time") if recording.any() else None
     if times is None and layout.name:  # Each series counts its own rows.

@@ -1,6 +1,7 @@
 """Dates and times of day as people and spreadsheets write them."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -73,7 +74,8 @@ def mostly(column: pd.Series, kind: str) -> bool:
     return 2 * kinds.count(kind) >= len(kinds) > 0
 
 
-def full_year(year: int) -> int:
+def full_year(year: Any) -> Any:
+    """A year of two digits, or an array of such, as POSIX reads it."""
     return year + (year < 100) * (2000 - 100 * (year > 68))
 
 

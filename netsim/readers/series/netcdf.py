@@ -31,7 +31,7 @@ def netcdf_cells(file: File, layout: Layout) -> tuple[Cells, Layout]:
             require_memory(stored.nbytes, "its variables")
             stored.load()
         _mark_default_fill(stored, netCDF4.default_fillvals)
-        with warnings.catch_warnings(action="ignore", category=xr.SerializationWarning):
+        with warnings.catch_warnings(action="ignore"):  # Of how xarray stores what it decodes.
             # Numbers in "days" are amounts. Only "days since" a date are times.
             dataset = xr.decode_cf(stored, decode_times=False, decode_timedelta=False)
             for key, each in list(dataset.variables.items()):
@@ -84,7 +84,11 @@ def xarray_cells(data: Any, layout: Layout) -> tuple[Cells, Layout]:
         refuse_variable(layout.variable)
         return _array_cells(data.squeeze(), layout)
     bounds = {each.attrs.get("bounds") for each in data.variables.values()}
-    arrays = {str(key): _amounts(x.squeeze()) for key, x in data.items() if key not in bounds}
+    arrays = {
+        str(key): _amounts(x.squeeze() if 1 in x.shape else x)
+        for key, x in data.items()
+        if key not in bounds
+    }
     arrays = {key: each for key, each in arrays.items() if each.ndim}
     dims = {each.dims for each in arrays.values()}
     if layout.variable is None and [len(each) for each in dims] == [1]:
@@ -133,6 +137,6 @@ def _array_cells(array: Any, layout: Layout) -> tuple[Cells, Layout]:
 
 def _index(array: Any, dim: str) -> pd.Index:
     index = array.get_index(dim)
-    if hasattr(index, "calendar"):  # A climate model's year may have 360 days: count seconds.
-        return pd.Index(index.asi8 // 10**6, name=dim)
+    if hasattr(index, "calendar"):  # A climate model's year may have 360 days: count them.
+        return pd.Index(index.asi8 / 86400e6, name=dim)
     return index.rename(dim) if index.nlevels == 1 else index

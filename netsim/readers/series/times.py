@@ -66,11 +66,17 @@ def is_time_of_day(column: pd.Series) -> bool:
 def calendar_numbers(column: pd.Series) -> Floats:
     """A part of the calendar as numbers: ``March``, ``M03`` and ``Q3`` are 3."""
     if column.dtype.kind in "biuf":
-        return column.to_numpy(float, na_value=np.nan)
+        values = column.to_numpy(float, na_value=np.nan)
+        return np.where(np.isinf(values), np.nan, values)
     text = column.astype("string").str.strip().str.lower()
     numbers = pd.to_numeric(text.str.replace(r"^[mqw](?=\d)", "", regex=True), errors="coerce")
     months = text.str[:3].map({name: number for number, name in enumerate(MONTHS, 1)})
-    return numbers.astype(float).fillna(months.astype(float)).to_numpy()
+    return (
+        numbers.astype(float)
+        .replace([np.inf, -np.inf], np.nan)
+        .fillna(months.astype(float))
+        .to_numpy()
+    )
 
 
 def recording_numbers(frame: pd.DataFrame, layout: Layout, times: pd.Index | None) -> Indices:
@@ -129,7 +135,7 @@ def _from_calendar(frame: pd.DataFrame, year: str, rest: list[str]) -> pd.Dateti
     if "day" in parts and "month" not in parts:
         parts["dayofyear"] = parts.pop("day")
     days = {
-        "year": np.vectorize(full_year)(calendar_numbers(frame[year])),
+        "year": full_year(calendar_numbers(frame[year])),
         "month": parts.get("month", 3 * parts.get("quarter", 1) - 2),
         "day": parts.get("day", 1),
     }

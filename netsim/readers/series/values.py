@@ -1,5 +1,6 @@
 """From cells to numbers, and which of those are missing."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -82,6 +83,8 @@ def coded(values: Floats, code: float) -> np.ndarray:
 def _codes(layout: Layout) -> list[tuple[str, str]]:
     """Each code of ``missing``, as text, after the column that it is limited to, if any."""
     pairs = (str(each).rpartition("=") for each in layout.missing or ())
+    if layout.decimal == ",":  # Then -99,9 is one code.
+        pairs = ((label, _, re.sub(r",(?=\d)", ".", codes)) for label, _, codes in pairs)
     return [(label, code.strip()) for label, _, codes in pairs for code in codes.split(",")]
 
 

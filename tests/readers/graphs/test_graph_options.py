@@ -32,6 +32,7 @@ def written(write, *arguments, **more):
         ("a b 1\na c 0\nb c 0\n", "--weight none", {"weight": "none"}, 3),
         ("who,whom\n" + "".join(f"a,b{k}\n" for k in range(5)), "--header 1", {"header": 1}, 5),
         ("who,whom\n" + "".join(f"a,b{k}\n" for k in range(5)), "--skip 0", {"skip": 0}, 6),
+        ("# x\nwho,whom\n" + "a,b\nb,c\nc,d\nd,e\ne,f\n", "--header 2", {"header": True}, 5),
         ("a pp b\nb pp c\n", "--target", {"source": 0, "target": 2}, 2),
         ("1 -> 2\n2 -> 3\n", "--target", {"target": 2}, 2),
         ("1:2\n2:3\n", "--separator", {"separator": ":"}, 2),

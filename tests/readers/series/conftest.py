@@ -21,7 +21,7 @@ def series(tmp_path):
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             table = netsim.read_series(source, **options)
-        assert all(each.category is netsim.NetsimWarning for each in caught), caught[0].message
+        assert not [each.message for each in caught if each.category is not netsim.NetsimWarning]
         series.notes = " | ".join(str(each.message) for each in caught)
         return table
 

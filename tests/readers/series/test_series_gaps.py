@@ -150,3 +150,9 @@ def test_a_sheet_may_mix_numbers_with_text_that_has_a_decimal_comma(series, tmp_
     assert_allclose(series(tmp_path / "a.xlsx"), CLEAN)
     with pytest.raises(InputError, match="no sheet 'b'"):
         series(tmp_path / "a.xlsx", variable="b")
+
+
+def test_a_header_that_looks_like_data_and_a_code_with_a_decimal_comma(series):
+    found = series("# probes\n0,5;1,5\n2,5;-9,5\n3,5;4,5\n", header=True, missing="-9,5")
+    assert list(found) == ["0,5", "1,5"]
+    assert_allclose(found, [[2.5, np.nan], [3.5, 4.5]])

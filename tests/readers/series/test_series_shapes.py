@@ -222,3 +222,8 @@ def test_files_that_follow_on_or_have_no_dates(series, tmp_path):
 def test_files_that_cannot_be_joined(tmp_path, other, cause):
     with pytest.raises(InputError, match=cause):
         read_series(saved(tmp_path, a=WIDE[["Oz"]], b=other))
+
+
+def test_the_last_series_of_a_long_table_may_be_called_like_a_total(series):
+    long = LONG.assign(t=np.tile(range(24), 3), site=LONG.site.replace("Ys", "mean flow"))
+    assert_allclose(series(long[["site", "t", "level"]]), WIDE)

@@ -11,7 +11,7 @@ from netsim.readers.formats import foreign
 from netsim.readers.graphs.adjacency import are_row_numbers
 from netsim.readers.graphs.find.edge_header import find_edge_header, named_ends
 from netsim.readers.graphs.text import SAMPLE, GraphText, Line
-from netsim.readers.layout import Layout
+from netsim.readers.layout import SOMEWHERE, Layout
 from netsim.readers.notes import option
 from netsim.readers.numbers import column_numbers, evident_decimal, is_number, number
 
@@ -22,6 +22,9 @@ _SPACED = re.compile(r"\s*(\d+\s+\d+(\s.*)?|[^\s,;|]+ +[^\s,;|]+ +-?\d+(,\d+)?\s
 
 def find_table_layout(text: GraphText, layout: Layout) -> Layout:
     """Settle every option of a table but an edge list's weights. ``csv`` is any of the formats."""
+    if layout.header == SOMEWHERE:
+        found = find_table_layout(text, replace(layout, header=None))
+        layout = replace(layout, header=found.header or (text.body(found)[0].number,))
     top = min(map(int, layout.header)) - 1 if layout.header else 0
     layout = layout.filled(separator=layout.separator or _separator(text.lines(SPACES, top)))
     if layout.header:
@@ -101,7 +104,9 @@ def _is_small_matrix(lines: list[Line]) -> bool:
 def is_no_edge_list(square: np.ndarray) -> bool:
     """Whether a small square of numbers is a matrix, and not a few edges with further columns."""
     return bool(
-        np.isin(square, (0, 1)).all() or (square[:, :2] % 1).any() or not square.diagonal().any()
+        np.isin(square, (0, 1)).all()
+        or (square[:, :2] != square[:, :2].round()).any()
+        or not square.diagonal().any()
     )
 
 

@@ -160,7 +160,9 @@ def _ramps(cells: Cells, decimal: str | None, used: list[str]) -> dict[str, Cloc
     for label in dict.fromkeys([*free[:2], *free[-1:]]):
         values, _ = column_numbers(cells.frame[label], decimal)
         known = values[np.isfinite(values)]
-        first = label == cells.labels[0] and len(known) >= max(8, 0.8 * len(values))
+        if len(known) < 8 or 0.3 < (np.diff(known[:200]) > 0).mean() < 0.7:
+            continue  # It goes up and down, as nearly every column does.
+        first = label == cells.labels[0] and len(known) >= 0.8 * len(values)
         if (
             first
             and number_format(known, None) in ("%Y%m%d", "%Y%m")

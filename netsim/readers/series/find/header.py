@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import islice, pairwise
 from typing import IO
 
 from netsim.errors import InputError
 from netsim.readers.delimited import SPACES, find_separator
-from netsim.readers.layout import Layout
+from netsim.readers.layout import SOMEWHERE, Layout
 from netsim.readers.notes import option, remark
 from netsim.readers.numbers import (
     FLAG,
@@ -19,8 +20,9 @@ from netsim.readers.numbers import (
     two_readings,
 )
 from netsim.readers.series.dates import cell_kind
+from netsim.readers.series.margins import is_comment
 from netsim.readers.series.names import meaning
-from netsim.readers.series.text import is_comment, rows_of
+from netsim.readers.series.text import rows_of
 
 # How much of a table is looked at: any title and header, and some data.
 _LINES, _COLUMNS, _CELLS = 300, 300, 2000
@@ -30,6 +32,8 @@ _QUOTED_OR_DECIMAL = re.compile(r'(?<!\S)("[^"]*"|-?\d+,\d+)(?!\S)')
 
 def find_text_layout(text: IO[str], layout: Layout) -> Layout:
     """Settle ``separator``, ``header``, ``skip`` and ``decimal``."""
+    sure = layout.header == SOMEWHERE
+    layout = replace(layout, header=None) if sure else layout
     known = layout.skip if layout.skip is not None else max(map(int, layout.header or [0]))
     if layout.header and known < max(map(int, layout.header)):
         raise InputError(f"{option('skip')} counts the header's lines too, and cannot be {known}")
@@ -41,7 +45,7 @@ def find_text_layout(text: IO[str], layout: Layout) -> Layout:
     if not filled:
         raise InputError("it is empty")
     if layout.header is None or layout.skip is None:
-        layout = _with_header(layout, known, filled, rows)
+        layout = _with_header(layout, known, filled, rows, sure)
     cells = (cell for row in rows[layout.skip :] for cell in row)
     decimal = layout.decimal or _decimal(list(islice(cells, _CELLS)), separator)
     return layout.filled(separator=separator, decimal=decimal)
@@ -73,9 +77,12 @@ def _decimal(cells: list[str], separator: str) -> str:
 
 
 def _with_header(
-    layout: Layout, known: int, filled: dict[int, list[str]], rows: list[list[str]]
+    layout: Layout, known: int, filled: dict[int, list[str]], rows: list[list[str]], sure: bool
 ) -> Layout:
-    """The first ``known`` lines are no data. ``filled`` are the rows that may be, by line."""
+    """The first ``known`` lines are no data. ``filled`` are the rows that may be, by line.
+
+    The user may be ``sure`` that there is a header, without saying where.
+    """
     below = {line: row for line, row in filled.items() if line > known}
     if not below:
         raise InputError(f"it has no rows of numbers below line {known}; see {option('header')}")
@@ -85,7 +92,9 @@ def _with_header(
     if layout.header is None:
         comments = [k for k, row in enumerate(rows[: start - 1], 1) if any(row) and is_comment(row)]
         header = body.header(above) or [k for k in comments[-1:] if body.is_commented(rows[k - 1])]
-        if not header:
+        if sure:
+            header = header or [start if layout.skip is None else max(known, 1)]
+        elif not header:
             remark(f"it has no header, so its series are numbered from 0; see {option('header')}")
         elif all(map(is_number, names := rows[header[0] - 1])) and not body.is_plainly(names):
             remark(f"the first row, {', '.join(names[:3])} and so on, is taken for names")

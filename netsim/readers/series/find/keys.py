@@ -19,7 +19,7 @@ _VALUE_NAMES = ("value", "obs_value", "values", "val")
 def distinct_rows(frame: pd.DataFrame, labels: Sequence[str]) -> int:
     if len(labels) == 1:
         return int(frame[labels[0]].nunique(dropna=False))
-    return int(group_numbers(frame[list(labels)]).max()) + 1 if labels else 1
+    return int(group_numbers(frame[list(dict.fromkeys(labels))]).max()) + 1 if labels else 1
 
 
 def fewest_telling(frame: pd.DataFrame, given: Sequence[str], among: Sequence[str]) -> list[str]:
