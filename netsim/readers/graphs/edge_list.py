@@ -98,7 +98,7 @@ def edge_list(
 
     if ends[0] == ends[1]:
         raise InputError(f"{option('source')} and {option('target')} name the same column")
-    cells = frame[list(ends)].to_numpy()
+    cells = np.column_stack([frame[end].to_numpy() for end in ends])
     positions, labels = pd.factorize(cells.ravel(), sort=cells.dtype != object)
     if cells.dtype == object:
         header = [names[end] for end in ends] if names else ["", ""]
