@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,9 +24,48 @@ FORMATS = (".png", ".svg", ".pdf")
 _LONGEST_LABEL, _MOST_POINTS = 32, 3000
 
 
+class Authored(str):
+    """A label that an author wrote as one. Only here do dollar signs enclose mathematics."""
+
+    def parts(self) -> list[str]:
+        """Text and mathematics by turns, starting with text."""
+        parts = re.split(r"(?<!\\)\$", self)
+        return [x if at % 2 else x.replace(r"\$", "$") for at, x in enumerate(parts)]
+
+
+def joined(*labels: str) -> Authored:
+    """Several labels as one, in which text stays text."""
+    # A backslash at the end of one part must not escape a dollar sign that opens the next.
+    return Authored("".join(re.sub(r"\\$", r"\\ ", text(each)) for each in labels))
+
+
 def text(value: Any) -> str:
-    """A user's label, which matplotlib must not read as mathematics."""
-    return str(value).replace("$", r"\$")
+    """A label for matplotlib, which must not read a name or a piece of data as mathematics."""
+    return value if isinstance(value, Authored) else str(value).replace("$", r"\$")
+
+
+def check_mathematics(key: str, label: str) -> None:
+    """Raise ``InputError`` now for a label that matplotlib would fail to draw later."""
+    parts = Authored(label).parts()
+    if len(parts) % 2 == 0:
+        raise InputError(f"{key} has a $ that is never closed; write \\$ for a dollar sign")
+    if not all(each.isprintable() for each in parts[1::2]):
+        raise InputError(
+            f"{key} has a control character in its mathematics, as \\t or \\b makes between double "
+            "quotes; in TOML write it between single quotes, and in Python as a raw string"
+        )
+    for line in label.split("\n") if parts[1:] else ():
+        from matplotlib.mathtext import MathTextParser
+
+        try:
+            MathTextParser("path").parse(line)
+        except (ValueError, RecursionError) as error:
+            cause = re.sub(r"^\w+Exception: |(, found .*?)? +\(at char.*", "", _last_line(error))
+            raise InputError(f"{key}: cannot draw the mathematics in '{line}': {cause}") from None
+
+
+def _last_line(error: Exception) -> str:
+    return str(error).strip().rpartition("\n")[2]
 
 
 def short(label: Any) -> str:
@@ -88,8 +128,8 @@ def check_format(path: Path) -> None:
         raise InputError(f"a plot's name must end in {', '.join(FORMATS)}, got {path.name}")
 
 
-def save_figure(figure: Any, path: Path) -> None:
-    """Write a PNG, or an SVG or PDF whose text is still text."""
+def save_figure(figure: Any, path: Path, crop: bool = True) -> None:
+    """Write a PNG, or an SVG or PDF whose text is still text. Uncropped, it keeps its size."""
     import matplotlib
 
     check_format(path)
@@ -97,4 +137,5 @@ def save_figure(figure: Any, path: Path) -> None:
         replacing(path) as partial,
         matplotlib.rc_context({"pdf.fonttype": 42, "svg.fonttype": "none"}),
     ):
-        figure.savefig(partial, format=path.suffix[1:].lower(), dpi=200, bbox_inches="tight")
+        options = {"dpi": 200, "bbox_inches": "tight"} if crop else {"dpi": 300}
+        figure.savefig(partial, format=path.suffix[1:].lower(), **options)

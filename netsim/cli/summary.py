@@ -20,6 +20,7 @@ def print_summary(
     results: xr.Dataset, metrics: list[str] | None = None, baseline: str | None = None
 ) -> None:
     """The means, or for one trial on measured data each learner's answer; then the notes."""
+    from netsim.plots.inferred import measured_answers
     from netsim.results.notes import notes_of
 
     if (answers := measured_answers(results)) and not (metrics or baseline):
@@ -36,17 +37,6 @@ def print_summary(
     sys.stdout.flush()
     for note in notes_of(results):
         tell(f"note: {note}")
-
-
-def measured_answers(results: xr.Dataset) -> dict[str, xr.Dataset]:
-    """By learner, the answers of a study that is one trial on measured data."""
-    from netsim.results.migration import current_settings
-
-    measured = "data" in current_settings(results.attrs)["points"][0]
-    if not measured or results.status.size > results.sizes["learner"]:
-        return {}
-    each = (results.isel(learner=index) for index in range(results.sizes["learner"]))
-    return {answer.learner.item(): answer for answer in each if answer.status.item() == 0}
 
 
 def _print_means(results: xr.Dataset, metrics: list[str] | None, baseline: str | None) -> None:

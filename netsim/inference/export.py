@@ -1,4 +1,4 @@
-"""Drawing what was inferred, and saving it in the format that a file's name asks for."""
+"""Saving what was inferred, in the format that a file's name asks for."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ import numpy as np
 from netsim.drawing import FORMATS, save_figure
 from netsim.errors import InputError
 from netsim.files import refuse_to_replace, replacing, write_csv
-from netsim.measured.chance import Explained
+from netsim.plots.inferred import plot_inferred
 from netsim.results.storage import save_dataset
 from netsim.scores.answers import one_answer
 
@@ -56,22 +56,6 @@ def save_inferred(
             nx.write_graphml(nx.relabel_nodes(kind.network(answer, all_pairs), _in_xml), partial)
     else:
         save_figure(np.ravel(plot_inferred(result))[0].figure, path)
-
-
-def plot_inferred(result: xr.Dataset) -> Any:
-    """Draw one answer as its kind of scores does, and give the array of axes.
-
-    Edges are drawn as a network beside their ranked strengths, and centrality as the ranking beside
-    the inputs' influence.
-
-    >>> netsim.plot_inferred(netsim.EdgeScores([[0, 0.1], [0.8, 0]], ["a", "b"]).to_dataset()).shape
-    (2,)
-    """
-    kind, answer = one_answer(result)
-    axes = kind.plot(answer)
-    if (explained := Explained.of(answer)) is not None:
-        np.ravel(axes)[0].figure.supxlabel(explained.verdict.replace(": ", ":\n"), fontsize=9)
-    return axes
 
 
 def _in_xml(label: Any) -> str:

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import math
-import textwrap
 from typing import TYPE_CHECKING, Any
 
+import attrs
 import numpy as np
 
 from netsim import drawing
 from netsim.errors import InputError, suggest
+from netsim.plots import legends
 from netsim.plots.scales import Scale, label
+from netsim.plots.style import Style
 from netsim.results.crossing import steepest_dimension
+from netsim.results.naming import labelled, longest_dimension, name_of
 from netsim.results.outline import dimension_name
 from netsim.results.summary import (
     Results,
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_PANELS = 36
+_SELF_EVIDENT = ("case", "learner")
 
 
 def plot_curves(
@@ -37,12 +41,16 @@ def plot_curves(
     x: str | None = None,
     lines: str | None = None,
     ax: Any = None,
+    **style: Any,
 ) -> Any:
     """Plot the mean of ``metric`` over runs against ``x``, with its 95% interval.
 
     ``x`` is a dimension, a parameter that varies with one, or a recorded number (its median). The
     dimension ``lines`` defaults to the learners, or else one more; further dimensions are panels.
     ``ax`` is one axes for each panel. Gives the axes: one, or an array of them.
+
+    The other keywords are those of a scenario's ``[plot]``, and overrule it: ``title``, ``xlabel``,
+    ``ylabel``, ``xscale``, ``yscale``, ``xlim``, ``ylim``, and in inches ``width`` and ``height``.
 
     >>> scenario = {"graph": "bollobas_riordan", "policy": "laplacian", "signal": "var"}
     >>> changes = {"graph.n": 20, "learners.paper.estimator": "granger"}
@@ -63,46 +71,56 @@ def plot_curves(
     others = [
         str(d) for d in summary.dims if d not in (along, "statistic") and summary.sizes[d] > 1
     ]
-    lines = dimension_name(lines) if lines else _line_dimension(summary, others)
+    lines = dimension_name(lines) if lines else _line_dimension(results, summary, others)
     if lines and lines not in others:
         raise InputError(f"{lines!r} cannot be the lines; {suggest(lines, others)}")
+    chosen = Style.of(results.attrs, positions, summary, style, own_figure=ax is None)
     split = [dim for dim in others if dim != lines]
-    shape = [summary.sizes[dim] for dim in split]
-    means = summary.sel(statistic="mean")
-    log_y = not summary.attrs.get("share") and bool(0 < 50 * means.min() < means.max())
-    axes, scale = _axes_for(shape, ax), Scale.of(positions.values, prefer_log=log_y)
-    summary = summary.assign_coords(position=positions.variable)
+    summary = summary.assign_coords(position=positions.variable.copy())
+    with chosen.type_size():
+        axes = _axes_for([summary.sizes[dim] for dim in split], ax, chosen)
+        _draw_panels(axes, summary, lines, split, chosen, results.attrs)
+        chosen.name_axes(axes, own_figure=ax is None)
+        if lines:
+            title = None if lines in _SELF_EVIDENT else _name(summary[lines], results.attrs)
+            (legends.above if ax is None else legends.inside)(axes, title, chosen)
+        if ax is None and not chosen.sized:  # A figure that is sized for a paper gets its caption.
+            _add_caption(axes[0].figure, summary, results.sizes["run"])
+    return axes[0] if len(axes) == 1 else axes
 
-    for panel, cell in zip(axes, np.ndindex(*shape), strict=True):
+
+def _draw_panels(
+    axes: Any, summary: xr.DataArray, lines: str | None, split: list[str], style: Style, named: Any
+) -> None:
+    log_y, positions = _is_logarithmic(summary, style), summary.position
+    scale = Scale.of(positions.values, log_y, style.xscale, style.xlim)
+    names = [label(each) for each in labelled(summary[lines])] if lines else [""]
+    for panel, cell in zip(axes, np.ndindex(*(summary.sizes[dim] for dim in split)), strict=True):
         part = summary.isel(dict(zip(split, cell, strict=True)))
-        count = part.sizes[lines] if lines else 1
-        for index in range(count):
-            _draw(panel, part.isel({lines: index} if lines else {}).squeeze(), scale, index, count)
-        panel.set_title(", ".join(_setting(part[dim]) for dim in split), fontsize=10)
+        for index in range(len(names)):
+            _draw(panel, part.isel({lines: index} if lines else {}).squeeze(), scale, index, names)
+        if split:
+            title = ", ".join(_setting(part[dim], named) for dim in split)
+            room = panel.get_position().width * panel.figure.bbox.width / panel.figure.dpi
+            panel.set_title(title if len(title) < 16 * room else title.replace(", ", ",\n"))
+            panel.title.set_fontsize("medium")
         drawing.tidy(panel)
-        _scale_y(panel, summary, log_y)
-        if ax is not None or len(axes) == 1:
-            panel.set(xlabel=_name(positions), ylabel=_name(summary))
+        _scale_y(panel, summary, log_y, style)
+    if scale.categories is not None and "labels" in positions.attrs:
+        scale = attrs.evolve(scale, categories=labelled(positions))
     for panel in axes:  # After all are drawn, since the panels may share their limits.
         scale.apply(panel)
         panel.tick_params(labelbottom=True)
-    if lines:
-        _legend(axes, summary[lines], inside=ax is not None)
-    if ax is None:
-        _label_figure(axes, summary, positions, results)
-    return axes[0] if len(axes) == 1 else axes
 
 
 def _horizontal(results: xr.Dataset, x: str | None) -> tuple[xr.DataArray, str]:
     """The values on the x axis, and the dimension along which a curve runs."""
     grid = results.status.isel(run=0, drop=True)
     grid = grid.assign_coords({dim: grid[dim] for dim in grid.dims})  # Labels, where one has none.
-    if x is None:
-        if not (swept := [str(d) for d in grid.dims if d != "learner" and grid.sizes[d] > 1]):
-            learners = grid if "learner" in grid.dims else grid.expand_dims("learner")
-            return learners.learner, "learner"
-        x = max(reversed(swept), key=lambda dim: _finite_count(grid[dim].values))
-    x = dimension_name(x)
+    swept = {str(dim): grid[dim].values for dim in grid.dims if dim != "learner"}
+    x = dimension_name(x or longest_dimension(swept))
+    if x == "learner" and x not in grid.dims:
+        grid = grid.expand_dims(x)
     axes = [str(name) for name, each in grid.coords.items() if each.ndim]
     if x in axes:
         numeric = grid[x].dtype.kind in "fiu"
@@ -113,18 +131,17 @@ def _horizontal(results: xr.Dataset, x: str | None) -> tuple[xr.DataArray, str]:
     raise InputError(f"cannot plot against {x!r}; {suggest(x, axes + variable_names(results))}")
 
 
-def _finite_count(values: Any) -> float:
-    return np.isfinite(values).sum() if values.dtype.kind in "fiu" else 1.5
-
-
-def _line_dimension(summary: xr.DataArray, others: list[str]) -> str | None:
+def _line_dimension(results: xr.Dataset, summary: xr.DataArray, others: list[str]) -> str | None:
+    usual = dimension_name(results.attrs.get("plot_lines", ""))
+    if usual in others or (usual and usual not in results.coords):
+        return usual
     if "learner" in others:
         return "learner"
     few = [dim for dim in others if summary.sizes[dim] <= len(drawing.MARKERS)]
     return few[-1] if few else None
 
 
-def _axes_for(shape: list[int], ax: Any) -> Any:
+def _axes_for(shape: list[int], ax: Any, style: Style) -> Any:
     count = math.prod(shape)
     if ax is not None:
         if np.size(ax) != count:
@@ -134,14 +151,12 @@ def _axes_for(shape: list[int], ax: Any) -> Any:
         return np.ravel(ax)
     if count > _MOST_PANELS:
         raise InputError(f"this plot would have {count} panels; in Python, select some with .sel")
-    if count == 1:
-        return np.ravel(drawing.axes_or_new(None))  # type: ignore[call-overload]
     columns = shape[-1] if len(shape) > 1 else count if count <= 4 else math.ceil(count**0.5)
-    return drawing.wrapped_panels(count, columns, size=(3.3, 2.9), sharex=True, sharey=True)
+    return style.panels(count, columns)
 
 
-def _draw(ax: Axes, line: xr.DataArray, scale: Scale, index: int, count: int) -> None:
-    look = drawing.line_look(index)
+def _draw(ax: Axes, line: xr.DataArray, scale: Scale, index: int, names: list[str]) -> None:
+    look, count = drawing.line_look(index), len(names)
     mean, low, high = np.atleast_2d(line.values)[:, :3].T
     values = np.broadcast_to(line.position.values, mean.shape)
     x = scale.positions(values)
@@ -151,7 +166,7 @@ def _draw(ax: Axes, line: xr.DataArray, scale: Scale, index: int, count: int) ->
     if scale.categories is not None:
         x = x + 0.5 * (index - (count - 1) / 2) / count
     joined = np.flatnonzero(~apart)[np.argsort(x[~apart])]
-    ax.plot(x[joined], mean[joined], **look)
+    ax.plot(x[joined], mean[joined], label=legends.entry(names[index]), **look)
     ax.fill_between(
         x[joined], low[joined], high[joined], color=look["color"], alpha=0.16, linewidth=0
     )
@@ -161,53 +176,47 @@ def _draw(ax: Axes, line: xr.DataArray, scale: Scale, index: int, count: int) ->
         ax.errorbar(x[apart], mean[apart], errors, **look)
 
 
-def _name(values: xr.DataArray) -> str:
-    units = values.attrs.get("units")
-    return drawing.text(values.attrs.get("long_name", values.name)) + (
-        f" ({units})" if units else ""
-    )
+def _name(values: xr.DataArray, attributes: Any) -> str:
+    return drawing.text(name_of(values, attributes))
 
 
-def _setting(value: xr.DataArray) -> str:
-    shown = label(value.item())
-    return shown if value.name in ("case", "learner") else f"{_name(value)} = {shown}"
+def _setting(value: xr.DataArray, attributes: Any) -> str:
+    shown = label(*labelled(value))
+    return shown if value.name in _SELF_EVIDENT else f"{_name(value, attributes)} = {shown}"
 
 
-def _scale_y(ax: Axes, summary: xr.DataArray, logarithmic: bool) -> None:
+def _is_logarithmic(summary: xr.DataArray, style: Style) -> bool:
+    means = summary.sel(statistic="mean")
+    if style.yscale == "log" and not (means > 0).any():
+        raise InputError(f"the y axis cannot have a log scale: no mean of {summary.name} is above 0")
+    if style.yscale:
+        return style.yscale == "log"
+    wide = bool(0 < 50 * means.min() < means.max())
+    return wide and not summary.attrs.get("share") and min(style.ylim or [1]) > 0
+
+
+def _scale_y(ax: Axes, summary: xr.DataArray, logarithmic: bool, style: Style) -> None:
     means = summary.sel(statistic="mean")
     if logarithmic:
         ax.set_yscale("log")
-        ax.set_ylim(float(means.min()) / 2, float(means.max()) * 2)
+        top = min(2 * float(means.max()), 1.2 if summary.attrs.get("share") else math.inf)
+        ax.set_ylim(float(means.where(means > 0).min()) / 2, top)
     elif summary.attrs.get("share"):
         top = min(1.15 * float(summary.sel(statistic=["mean", "high"]).max()), 1) or 1
         ax.set_ylim(-0.03 * top, 1.03 * top)
+    if style.ylim:
+        ax.set_ylim(*style.ylim)
 
 
-def _legend(axes: Any, values: xr.DataArray, inside: bool) -> None:
-    from matplotlib.lines import Line2D
-
-    handles = [Line2D([], [], **drawing.line_look(index)) for index in range(values.size)]
-    names = [label(each) for each in values.values.tolist()]
-    title = None if values.name in ("case", "learner") else _name(values)
-    if inside:
-        axes[0].legend(handles, names, title=title, frameon=False)
-    else:
-        room = 40 * axes[0].get_gridspec().ncols ** 0.8  # In characters.
-        columns = max(int(room / (max(map(len, names)) + 5)), 1)
-        place = "outside upper center"
-        axes[0].figure.legend(handles, names, title=title, frameon=False, loc=place, ncols=columns)
+def _add_caption(figure: Any, summary: xr.DataArray, runs: int) -> None:
+    figure.text(0.995, 0, caption(summary, runs), ha="right", va="top", size=7.5, color="#666666")
 
 
-def _label_figure(axes: Any, summary: xr.DataArray, x: xr.DataArray, results: xr.Dataset) -> None:
-    figure = axes[0].figure
-    if len(axes) > 1:
-        figure.supxlabel(_name(x), fontsize=10)
-        width = 32 * axes[0].get_gridspec().nrows
-        figure.supylabel(textwrap.fill(_name(summary), width), fontsize=10, multialignment="center")
+def caption(summary: xr.DataArray, runs: int) -> str:
+    """What the means are of."""
     counts = summary.sel(statistic="count").values
     fewest, most = int(counts[counts > 0].min()), int(counts.max())
     trials = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
-    if fewest < results.sizes["run"]:
-        trials += f" of {results.sizes['run']:,}"
-    caption = "One run" if trials == "1" else f"Means of {trials} runs, with 95% intervals"
-    figure.text(0.995, 0, caption, ha="right", va="top", fontsize=7.5, color="#666666")
+    if fewest < runs:
+        trials += f" of {runs:,}"
+    return "One run" if trials == "1" else f"Means of {trials} runs, with 95% intervals"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -10,6 +11,7 @@ import numpy as np
 
 from netsim.components.conversion import shown
 from netsim.drawing import text
+from netsim.errors import InputError
 from netsim.values.arrays import Floats
 
 if TYPE_CHECKING:
@@ -19,7 +21,7 @@ _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def label(value: Any) -> str:
-    """A value as a paper prints it: 0.15, 3·10⁶, ∞."""
+    """A value for matplotlib, as a paper prints it: 0.15, 3·10⁶, ∞."""
     if isinstance(value, str):
         return text(value)
     if isinstance(value, bool):
@@ -40,21 +42,36 @@ class Scale:
     logarithmic: bool = False
     infinity: float | None = None
     finite: tuple[float, ...] = ()
+    limits: Sequence[float] | None = None
 
     @classmethod
-    def of(cls, values: Any, prefer_log: bool) -> Scale:
-        """``prefer_log``, as under a logarithmic y axis, lets a power law show as a line."""
+    def of(
+        cls,
+        values: Any,
+        prefer_log: bool,
+        scale: str | None = None,
+        limits: Sequence[float] | None = None,
+    ) -> Scale:
+        """``prefer_log``, as under a logarithmic y axis, lets a power law show as a line.
+
+        ``scale`` and ``limits`` are the author's choice.
+        """
         if values.dtype.kind not in "fiu":
+            if scale == "log" or limits:
+                raise InputError("the x axis holds names, so it takes no log scale and no limits")
             return cls(list(dict.fromkeys(values.ravel().tolist())))
         finite = np.unique(values[np.isfinite(values)]).astype(float)
-        logarithmic = _calls_for_log(finite, prefer_log)
-        infinity = None
+        if scale == "log" and (finite <= 0).any():
+            raise InputError(f"the x axis cannot have a log scale, since it holds {finite[0]:g}")
+        suits = _calls_for_log(finite, prefer_log) and min(limits or [1]) > 0
+        logarithmic, infinity = scale == "log" if scale else suits, None
         if np.isposinf(values).any():
             low, high = (finite[0], finite[-1]) if len(finite) > 1 else (0, finite.sum())
+            low = (low or high / 10 or 1) if logarithmic else low
             infinity = (
-                high * (high / low) ** 0.2 if logarithmic else high + (0.2 * (high - low) or 1)
+                (high or 10) * ((high or 10) / low) ** 0.2 if logarithmic else high + (0.2 * (high - low) or 1)
             )
-        return cls(None, logarithmic, infinity, tuple(finite))
+        return cls(None, logarithmic, infinity, tuple(finite), limits)
 
     def positions(self, values: Any) -> Floats:
         if self.categories is not None:
@@ -74,21 +91,26 @@ class Scale:
             return
         if self.logarithmic:
             ax.set_xscale("log")
-        ticks = list(self.finite)
-        spacing = np.diff(np.log(ticks) if self.logarithmic else ticks)
+        ticks, ends = list(self.finite), sorted(self.limits or self.finite)
+        if self.limits:
+            ax.set_xlim(*self.limits)
+            ticks = [x for x in ticks if ends[0] <= x <= ends[-1]]
+        place = np.log if self.logarithmic else np.array
+        spacing, span = np.diff(place(ticks)), np.diff(place(ends)).sum()
         # A character is about a fortieth of the narrowest panel.
         needed = (max((len(label(each)) for each in ticks), default=0) + 1) / 36
-        if len(ticks) > 7 or (len(spacing) and spacing.min() < needed * spacing.sum()):
-            ticks = [x for x in ax.get_xticks() if ticks[0] <= x <= ticks[-1]]
+        bunched = self.limits and spacing.sum() < span / 2
+        if len(ticks) > 7 or bunched or (len(spacing) and spacing.min() < needed * span):
+            ticks = [x for x in ax.get_xticks() if ends[0] <= x <= ends[-1]]
             if len(ticks) < 2:
-                ticks = [
-                    float(f"{x:.1e}") for x in np.geomspace(self.finite[0], self.finite[-1], 4)
-                ]
+                ticks = [float(f"{x:.1e}") for x in np.geomspace(ends[0], ends[-1], 4)]
         else:
             ax.tick_params(axis="x", which="minor", bottom=False)
         beyond = [] if self.infinity is None else [self.infinity]
         ax.set_xticks(ticks + beyond, [*map(label, ticks), *"∞" * len(beyond)])
         ax.set_xticklabels([], minor=True)
+        if self.limits:  # A tick beyond them has widened the axis.
+            ax.set_xlim(*self.limits)
 
 
 def _calls_for_log(values: Floats, preferred: bool) -> bool:

@@ -1,11 +1,13 @@
 """The coordinates that a scenario gives its dataset."""
 
+import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from netsim.parameters import own_values
+from netsim.results.naming import in_words, longest_dimension
 from netsim.results.outline import Outline, coordinate, dimension_name
 from netsim.scenario.model import Scenario
 from netsim.scenario.sweep import labels_of
@@ -18,9 +20,33 @@ def outline_of(scenario: Scenario, output: Path | None = None) -> Outline:
     outline = Outline.of_points(scenario.points, scenario.entries, study, axes, *folders)
     for key, (over, values) in _varying_parameters(scenario).items():
         outline.coords.setdefault(dimension_name(key), coordinate(over, values, key))
-    plot = {f"plot_{key}": value for key, value in scenario.plot.items()}
+    _add_words(outline, scenario)
+    plot = {f"plot_{key}": value for key, value in _plot(scenario, outline).items()}
     outline.attributes.update(scenario=scenario.text, **plot)
     return outline
+
+
+def _add_words(outline: Outline, scenario: Scenario) -> None:
+    """Give the coordinates what figures and tables call them, which no trial depends on."""
+    classes: dict[str, set[type]] = {}
+    for point in scenario.points:
+        for slot, component in point.slots():
+            classes.setdefault(slot, set()).add(type(component))
+    for each in outline.coords.values():
+        key = each["attrs"]["long_name"]
+        each["attrs"]["words"] = in_words(key, classes.get(key.rpartition(".")[0], ()))
+    if labels := getattr(scenario, "labels", None):
+        outline.coords["learner"]["attrs"]["labels"] = json.dumps(labels)
+
+
+def _plot(scenario: Scenario, outline: Outline) -> dict[str, Any]:
+    """The ``[plot]`` table, saying what its axes show, so that no other gets their labels."""
+    plot, implied = scenario.plot, {}
+    if plot.keys() & {"xlabel", "xscale", "xlim"}:
+        implied["x"] = longest_dimension({each.dimension: each.labels for each in scenario.axes})
+    if plot.keys() & {"ylabel", "yscale", "ylim"}:
+        implied["metric"] = (outline.expected or outline.attributes["headline"].split())[0]
+    return implied | plot
 
 
 def _varying_parameters(scenario: Scenario) -> dict[str, tuple[list[str], Any]]:
