@@ -2,12 +2,14 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from netsim.cli.options import declared_by, taking
 from netsim.cli.printing import tell
-from netsim.cli.summary import measured_answers, print_csv, print_summary
+from netsim.cli.summary import print_csv, print_summary
+from netsim.errors import InputError
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -51,6 +53,21 @@ def show(
         print_summary(results, metric, baseline)
 
 
+def _style(
+    title: Annotated[str | None, typer.Option(help="The figure's title.")] = None,
+    xlabel: Annotated[str | None, typer.Option(help="As in 'Samples $T$'.")] = None,
+    ylabel: Annotated[str | None, typer.Option(help="The same, for the y axis.")] = None,
+    xscale: Annotated[str | None, typer.Option(metavar="linear|log")] = None,
+    yscale: Annotated[str | None, typer.Option(metavar="linear|log")] = None,
+    xlim: Annotated[tuple[float, float] | None, typer.Option(metavar="LEFT RIGHT")] = None,
+    ylim: Annotated[tuple[float, float] | None, typer.Option(metavar="BOTTOM TOP")] = None,
+    width: Annotated[float | None, typer.Option(metavar="INCHES")] = None,
+    height: Annotated[float | None, typer.Option(metavar="INCHES")] = None,
+) -> None:
+    """Declares the options that overrule a scenario's ``[plot]``."""
+
+
+@taking(*declared_by(_style))
 def plot(
     path: ResultFile,
     output: Annotated[
@@ -66,6 +83,7 @@ def plot(
         str | None, typer.Option(metavar="run=3,graph_n=100", help="Draw this trial instead.")
     ] = None,
     scenario: Scenario = None,
+    **style: Any,
 ) -> None:
     """Plot means with their intervals, or one trial's network and scores.
 
@@ -77,6 +95,7 @@ def plot(
     import netsim
     from netsim.components.tables import read_assignment
     from netsim.drawing import check_format, save_figure
+    from netsim.plots.inferred import measured_answers
     from netsim.runner.replay import trial_at
 
     output = output or path.with_name(f"{path.stem}{'-trial' if trial else ''}.png")
@@ -86,13 +105,18 @@ def plot(
     one_point = results.status.size == len(runs) * results.sizes["learner"]
     where = dict(map(read_assignment, re.split(r",(?=\s*[\w.]+\s*=)", trial))) if trial else {}
     chosen = trial_at(results, where) if trial else results
-    if (answers := measured_answers(chosen)) and not (metric or x):
+    style = {key: value for key, value in style.items() if value is not None}
+    if trial and style:
+        raise InputError(f"--{next(iter(style))} is for a plot of means, and not for --trial")
+    of_means, sized = bool(metric or x or style), False
+    if (answers := measured_answers(chosen)) and not of_means:
         axes = netsim.plot_inferred(next(iter(answers.values())))
     elif trial:
         axes = netsim.plot_trial(netsim.replay(results, scenario=scenario, **where))
-    elif one_point and len(runs) <= _MOST_TRIALS_DRAWN and not (metric or x):
+    elif one_point and len(runs) <= _MOST_TRIALS_DRAWN and not of_means:
         axes = netsim.plot_trial(*(netsim.replay(results, scenario=scenario, run=r) for r in runs))
     else:
-        axes = netsim.plot_curves(results, metric, x=x, lines=lines)
-    save_figure(np.ravel(axes)[0].figure, output)
+        axes = netsim.plot_curves(results, metric, x=x, lines=lines, **style)
+        sized = any(key in style or f"plot_{key}" in results.attrs for key in ("width", "height"))
+    save_figure(np.ravel(axes)[0].figure, output, crop=not sized)
     tell(f"Saved {output}.")

@@ -156,7 +156,10 @@ def _axes_for(shape: list[int], ax: Any, style: Style) -> Any:
 
 
 def _draw(ax: Axes, line: xr.DataArray, scale: Scale, index: int, names: list[str]) -> None:
+    from matplotlib import rcParams
+
     look, count = drawing.line_look(index), len(names)
+    look["markersize"] *= rcParams["font.size"] / 10
     mean, low, high = np.atleast_2d(line.values)[:, :3].T
     values = np.broadcast_to(line.position.values, mean.shape)
     x = scale.positions(values)
@@ -188,7 +191,9 @@ def _setting(value: xr.DataArray, attributes: Any) -> str:
 def _is_logarithmic(summary: xr.DataArray, style: Style) -> bool:
     means = summary.sel(statistic="mean")
     if style.yscale == "log" and not (means > 0).any():
-        raise InputError(f"the y axis cannot have a log scale: no mean of {summary.name} is above 0")
+        raise InputError(
+            f"the y axis cannot have a log scale: no mean of {summary.name} is above 0"
+        )
     if style.yscale:
         return style.yscale == "log"
     wide = bool(0 < 50 * means.min() < means.max())

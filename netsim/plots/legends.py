@@ -41,11 +41,13 @@ def inside(axes: Any, title: str | None, style: Style) -> None:
     legend, (bottom, top) = ax.legend(title=title), ax.get_ylim()
     if style.ylim:
         return
+    alike = [each for each in axes if each.get_ylim() == (bottom, top)]
     ticks = [y for y in ax.get_yticks() if bottom <= y <= top]
     for step in range(_MOST_STEPS):
         if not _covers_a_curve(ax, legend.get_window_extent().padded(2)):
-            if step:
-                ax.set_yticks(ticks)  # None beside the legend, where a share would pass 1.
+            for each in alike if step else ():
+                each.set_ylim(ax.get_ylim())
+                each.set_yticks(ticks)  # None beside the legend, where a share would pass 1.
             return
         higher = (ax.transAxes + ax.transData.inverted()).transform((0, 1 + _GROWTH))[1]
         ax.set_ylim(bottom, higher)

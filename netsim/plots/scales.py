@@ -65,12 +65,12 @@ class Scale:
             raise InputError(f"the x axis cannot have a log scale, since it holds {finite[0]:g}")
         suits = _calls_for_log(finite, prefer_log) and min(limits or [1]) > 0
         logarithmic, infinity = scale == "log" if scale else suits, None
-        if np.isposinf(values).any():
+        if np.isposinf(values).any() and not limits:  # It lies beyond any limits.
             low, high = (finite[0], finite[-1]) if len(finite) > 1 else (0, finite.sum())
-            low = (low or high / 10 or 1) if logarithmic else low
-            infinity = (
-                (high or 10) * ((high or 10) / low) ** 0.2 if logarithmic else high + (0.2 * (high - low) or 1)
-            )
+            if logarithmic:
+                infinity = high * (high / low) ** 0.2 if low else 10 * high or 1
+            else:
+                infinity = high + (0.2 * (high - low) or 1)
         return cls(None, logarithmic, infinity, tuple(finite), limits)
 
     def positions(self, values: Any) -> Floats:

@@ -95,7 +95,7 @@ class Style:
         """Label each of the axes, or for several in a figure of our own, that figure."""
         figure, ylabel = axes[0].figure, self.ylabel
         if own_figure and "$" not in ylabel and "\n" not in ylabel:
-            ylabel = textwrap.fill(ylabel, int((14 if self.sized else 11) * figure.get_figheight()))
+            ylabel = textwrap.fill(ylabel, int((13 if self.sized else 11) * figure.get_figheight()))
         if own_figure and len(axes) > 1:
             figure.supxlabel(self.xlabel, fontsize="medium")
             figure.supylabel(ylabel, fontsize="medium", multialignment="center")

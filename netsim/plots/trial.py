@@ -65,9 +65,10 @@ def plot_scores(trial: Trial, learner: str | None = None, *, ax: Axes | None = N
             f"the trial has no scores of {learner!r}; {suggest(learner, trial.scores)}"
         )
     ax = drawing.axes_or_new(ax)
-    target = trial.target(next(each for each in trial.point.learners if each.name == learner))
+    chosen = next(each for each in trial.point.learners if each.name == learner)
+    target = trial.target(chosen)
     trial.scores[learner].draw(ax, trial.decisions[learner], trial.truth, target)
-    ax.set_title(drawing.text(learner), fontsize=10)
+    ax.set_title(chosen.label or drawing.text(learner), fontsize=10)
     ax.legend(frameon=False, fontsize=8, loc="best", handletextpad=0.3)
     drawing.tidy(ax)
     return ax

@@ -53,9 +53,14 @@ def is_named(values: xr.DataArray, key: str | None) -> bool:
     return key is not None and dimension_name(key) == values.name
 
 
+def labels_in(coordinate: xr.DataArray) -> dict[str, str]:
+    """The label of each learner that has one."""
+    return dict(json.loads(coordinate.attrs.get("labels", "{}")))
+
+
 def labelled(coordinate: xr.DataArray) -> list[Any]:
     """A coordinate's values, with the author's label in place of each learner that has one."""
-    labels = json.loads(coordinate.attrs.get("labels", "{}"))
+    labels = labels_in(coordinate)
     return [Authored(labels[x]) if x in labels else x for x in coordinate.values.ravel().tolist()]
 
 

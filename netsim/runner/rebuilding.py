@@ -19,6 +19,7 @@ from netsim.fingerprints.values import value_digest
 from netsim.measured.data import MeasuredData
 from netsim.results import identity
 from netsim.results.migration import current_settings, with_current_hashes
+from netsim.results.naming import labels_in
 from netsim.scenario.document import Document, Given, read_document
 from netsim.scenario.load import load_scenario
 from netsim.trial.trial import Point
@@ -37,6 +38,7 @@ class Rebuilder:
         self._given = with_items([self._document.tables])
         objects = [each for each in self._given if hasattr(each, "shape")]
         self.settings = current_settings(with_current_hashes(dataset.attrs, objects))
+        self._labels = labels_in(dataset.learner) if "learner" in dataset.coords else {}
         self._vouched: set[Path] = set()
 
     def point(self, index: int, learners: list[str]) -> Point:
@@ -54,6 +56,8 @@ class Rebuilder:
             if path[2:] == ["metrics", "0"]:
                 tables = assigned(tables, path[:-1], [])
             tables = assigned(tables, path, table)
+        for name in self._labels.keys() & set(learners):
+            tables = assigned(tables, ["learners", name, "label"], self._labels[name])
         rebuilt = load_scenario(tables, needs_learners=False)
         for unvouched in rebuilt.files.keys() - self._vouched:
             raise InputError(f"these results name {unvouched.name} with no hash, so it is not read")

@@ -35,8 +35,8 @@ def _add_words(outline: Outline, scenario: Scenario) -> None:
     for each in outline.coords.values():
         key = each["attrs"]["long_name"]
         each["attrs"]["words"] = in_words(key, classes.get(key.rpartition(".")[0], ()))
-    if labels := getattr(scenario, "labels", None):
-        outline.coords["learner"]["attrs"]["labels"] = json.dumps(labels)
+    if scenario.labels:
+        outline.coords["learner"]["attrs"]["labels"] = json.dumps(scenario.labels)
 
 
 def _plot(scenario: Scenario, outline: Outline) -> dict[str, Any]:

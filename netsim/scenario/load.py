@@ -18,7 +18,7 @@ from netsim.parameters import own_values
 from netsim.results.outline import RESERVED_NAMES
 from netsim.scenario.document import Document, Given, read_document, with_overrides
 from netsim.scenario.model import Scenario
-from netsim.scenario.plot_keys import PLOT_KEYS
+from netsim.scenario.plot_keys import checked_plot, label_errors
 from netsim.scenario.points import point_of
 from netsim.scenario.sweep import POINT_KEYS, Grid, grid_of
 from netsim.trial.trial import Point, files_of
@@ -97,7 +97,8 @@ def _checked(document: Document, overrides: Table, errors: list[str], needs_lear
         for (settings, free), where in zip(grid, labels, strict=True)
     ]
     names = {x.name: x.label for x in points[0].learners if x.label}
-    plot = _checked_plot(study["plot"], errors)
+    plot = checked_plot(study["plot"], errors)
+    errors += label_errors(names)
     if errors:
         return None
 
@@ -139,18 +140,6 @@ def _study_settings(tables: Table, document: Document, errors: list[str]) -> Tab
     if not study["name"].strip(". ") or {"/", "\\", "\0"} & set(study["name"]):
         errors.append(f"name must be fit to name a file, got {study['name']!r}")
     return study
-
-
-def _checked_plot(table: Table, errors: list[str]) -> Table:
-    plot = {}
-    for key, value in table.items():
-        try:
-            if key not in PLOT_KEYS:
-                raise InputError(f"plot.{key} is not a known key; {suggest(key, PLOT_KEYS)}")
-            plot[key] = converted(f"plot.{key}", value, PLOT_KEYS[key], Path())
-        except InputError as error:
-            errors.append(str(error))
-    return plot
 
 
 def _grid_errors(

@@ -1,7 +1,7 @@
 """What a scenario's ``[plot]`` table may say. ``netsim plot`` and ``plot_curves`` take the same."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -43,6 +43,18 @@ def checked_plot(table: Mapping[str, Any], errors: list[str], prefix: str = "plo
     return checked
 
 
+def label_errors(labels: Mapping[str, str]) -> Iterator[str]:
+    """What is wrong with the labels of these learners."""
+    first: dict[str, str] = {}
+    for name, label in labels.items():
+        try:
+            check_mathematics(f"learners.{name}.label", label)
+        except InputError as error:
+            yield str(error)
+        if first.setdefault(label, name) != name:
+            yield f"the learners {first[label]} and {name} have the same label; tell them apart"
+
+
 def _checked(key: str, name: str, value: Any) -> Any:
     if key not in PLOT_KEYS:
         raise InputError(f"{name} is not a known key; {suggest(key, PLOT_KEYS)}")
@@ -54,5 +66,7 @@ def _checked(key: str, name: str, value: Any) -> Any:
             raise InputError(f"{name} must be two finite numbers that differ, got {shown(value)}")
         return list(value)
     elif key in ("width", "height") and not INCHES[0] <= value <= INCHES[1]:
-        raise InputError(f"{name} is in inches, from {INCHES[0]} to {INCHES[1]}, got {shown(value)}")
+        raise InputError(
+            f"{name} is in inches, from {INCHES[0]} to {INCHES[1]}, got {shown(value)}"
+        )
     return value

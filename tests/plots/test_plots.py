@@ -32,7 +32,7 @@ def ticks(ax):
 
 def test_learners_are_lines_and_further_dimensions_panels(results):
     axes = netsim.plot_curves(results, "f1")
-    assert [ax.get_title() for ax in axes] == ["graph.n = 12", "graph.n = 16"]
+    assert [ax.get_title() for ax in axes] == ["number of nodes = 12", "number of nodes = 16"]
     assert (axes[1].get_xscale(), ticks(axes[1])) == ("log", ["100", "1000", "10⁴", "∞"])
     means = results.f1.sel(graph_n=16, learner="paper").mean("run")
     np.testing.assert_allclose(axes[1].lines[0].get_ydata(), means[:3])
@@ -46,7 +46,7 @@ def test_infinity_is_a_line_of_its_own_on_the_axes_given(results):
     _, ax = pyplot.subplots()
     assert netsim.plot_curves(results.sel(learner="paper"), x="graph.n", ax=ax) is ax
     assert [each.get_text() for each in ax.get_legend().texts] == ["100", "1000", "10⁴", "∞"]
-    assert (ax.get_xlabel(), ax.get_xscale()) == ("graph.n", "linear")
+    assert (ax.get_xlabel(), ax.get_xscale()) == ("number of nodes", "linear")
     with pytest.raises(netsim.InputError, match="2 panels"):
         netsim.plot_curves(results, ax=ax)
 
