@@ -7,12 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from netsim.preparation.course import common_course, remove_own_slopes
-from netsim.preparation.cycles import Cycles, cycle_terms, find_cycles, sharp_features
+from netsim.preparation.cycles import cycle_terms, find_cycles
 from netsim.preparation.findings import Findings
 from netsim.preparation.fit import Levels, fitted
+from netsim.preparation.folding import folded_cycles, repeat_exactly, sharp_features
 from netsim.preparation.levels import block_size, find_levels
 from netsim.preparation.panel import Mask, Panel, dot, persistence
-from netsim.preparation.periods import Cycle, Dates, calendar_cycles
+from netsim.preparation.periods import Cycle, Cycles, Dates, calendar_cycles
 from netsim.preparation.wandering import Signs, wandering
 from netsim.values.arrays import Floats, Indices
 
@@ -80,6 +81,8 @@ def _clean(
     varies = np.fmax.reduce(stack, axis=1) > np.fmin.reduce(stack, axis=1)
     searched = varies & (np.isfinite(stack).sum(axis=1) >= _FEWEST_VALUES)
     searched &= (changes := moves.sum(axis=1)) >= _FEWEST_MOVES
+    findings.exact.update(series[clocks := searched & repeat_exactly(stack)].tolist())
+    searched &= ~clocks
     for k in np.flatnonzero(searched & (changes < rows / 3)):
         if _is_coarser(stack[k], starts := _starts(stack[k], moves[k])):
             searched[k], values = False, stack[k, starts][None]
@@ -132,7 +135,9 @@ def _explained(panel: Panel, calendar: list[Cycle], brief: bool) -> tuple[Levels
     """Levels and cycles hide each other, so each is sought where the other has been taken out."""
     n, rows = panel.values.shape
     levels = Levels(np.full(n, 2), np.zeros((n, 0), int))  # A stand-in, until they are known.
-    cycles = find_cycles(panel, calendar)
+    if (folded := folded_cycles(panel)) and (rough := sharp_features(panel, folded)) is not None:
+        panel = panel.less(rough)  # Large spikes would mislead the other searches.
+    cycles = find_cycles(panel, calendar, folded)
     terms = cycle_terms(cycles, panel)
     if brief:
         levels = levels._replace(degrees=np.zeros(n, int))
@@ -142,7 +147,7 @@ def _explained(panel: Panel, calendar: list[Cycle], brief: bool) -> tuple[Levels
         return levels, cycles, panel
     slow, cyclic = fitted(panel, levels, terms)
     if rows <= _SECOND_LOOK and (levels.degrees.max() > 1 or levels.shifts.any()):
-        before, cycles = cycles, find_cycles(panel.less(slow), calendar)
+        before, cycles = cycles, find_cycles(panel.less(slow), calendar, folded)
         if before or cycles:
             terms = cycle_terms(cycles, panel)
             levels = find_levels(panel.less(fitted(panel, levels, terms)[1]))

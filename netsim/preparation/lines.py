@@ -22,6 +22,7 @@ _SHOULDERS, _NEAR = 6, 10
 _HIGHEST_SHOULDER = 4.0  # Times the background. Noise passes this once in 300,000.
 _DRIFT = 2.5  # Standard errors.
 _ON_THE_CALENDAR = 0.06  # Cycles over the record.
+_PULL_OF_HARMONICS = 0.02  # On the place of a line, in the same unit.
 _FEWEST_CALENDAR_TURNS = 6
 _MOST_WITNESSES = 7
 
@@ -102,9 +103,8 @@ class Lines:
         period, apart = usual_period(frequency, rows)
         if _vouched(sharp[witnesses]):
             series &= sharp  # Another series may have a line of its own nearby.
-            if apart > 1.4 * np.sqrt(
-                level[witnesses[0]] / power[witnesses[0]]
-            ):  # Over three standard errors.
+            error = 0.39 * np.sqrt(level[witnesses[0]] / power[witnesses[0]])
+            if apart > max(3.5 * error, _PULL_OF_HARMONICS):
                 period = 1 / frequency
         # A cycle of the calendar may have shoulders, as its height varies with the weather.
         elif apart > _ON_THE_CALENDAR or rows < _FEWEST_CALENDAR_TURNS * period:

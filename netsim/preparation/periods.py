@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from netsim.preparation.panel import Mask
 from netsim.values.arrays import Floats
 
 Dates = NDArray[np.datetime64]
@@ -50,6 +51,14 @@ class Wave(NamedTuple):
         return pair * np.linspace(-1, 1, len(angles)) if self.growing else pair
 
 
+Cycles = list[tuple[Wave, Mask]]
+"""Each wave, with the series that have it."""
+
+
+def having(cycle: Cycle, cycles: Cycles) -> Mask:
+    return np.any([series for wave, series in cycles if wave.cycle is cycle], axis=0)
+
+
 def steady_cycle(period: float, rows: int) -> Cycle:
     return Cycle(f"a cycle of {period:.4g} rows", np.arange(rows) / period, period)
 
@@ -58,6 +67,10 @@ def usual_period(frequency: float, rows: int) -> tuple[float, float]:
     """The nearest period of a calendar, and by how many cycles it differs over the record."""
     apart = np.abs(1 / _USUAL_PERIODS - frequency) * rows
     return float(_USUAL_PERIODS[apart.argmin()]), float(apart.min())
+
+
+def whole_periods(longest: float) -> list[int]:
+    return [int(each) for each in _USUAL_PERIODS if each <= longest and each == int(each)]
 
 
 def calendar_cycles(dates: Dates) -> list[Cycle]:

@@ -13,7 +13,7 @@ from netsim.values.arrays import Floats, Indices
 
 LEVEL = 0.01
 """About how often one search finds something in a file that has nothing."""
-_FALSE_DISCOVERIES = 0.05
+_FALSE_DISCOVERIES = 0.015
 _MOST_FROM_ONE = 9.0  # A pool must not rest on a single series.
 _SAMPLED_ROWS = 512
 
