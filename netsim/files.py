@@ -33,6 +33,11 @@ def _file_digest(path: Path, *version: int) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def name_within(folder: Path, path: Path) -> str:
+    """A file's place in a folder, or only its name if it lies elsewhere."""
+    return path.relative_to(folder).as_posix() if path.is_relative_to(folder) else path.name
+
+
 def path_from(folder: Path, path: Path) -> str | None:
     """The way from a folder to a path, unless it would spell out where a user's files lie."""
     try:

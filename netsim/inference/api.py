@@ -188,7 +188,7 @@ def _outline(task: str, data: MeasuredData, learner: Learner, maker: Maker, seed
         Measurement(data), maker.made("observer", "observer", defaults.OBSERVER), (learner,)
     )
     study = {"name": task, "seed": seed, "runs": 1, "keep_scores": True}
-    return Outline.of_points([point], maker.entries, study, {}, Path.cwd(), Path.cwd())
+    return Outline.of_points([point], maker.entries, study, {}, Path.cwd(), None)
 
 
 def _dataset(

@@ -12,7 +12,7 @@ import attrs
 
 from netsim.components.catalogue import Entry
 from netsim.components.conversion import shown
-from netsim.files import combined, file_digest, path_from
+from netsim.files import combined, file_digest, name_within
 from netsim.fingerprints.code import code_of
 from netsim.fingerprints.values import value_digest
 from netsim.parameters import own_values, parameters_of, values_of
@@ -61,7 +61,7 @@ def as_json(value: Any, folder: Path) -> Any:
     if isinstance(value, Enum):
         return as_json(value.value, folder)
     if isinstance(value, Path):
-        return {"file": path_from(folder, value) or value.name, "sha256": file_digest(value)}
+        return {"file": name_within(folder, value), "sha256": file_digest(value)}
     if isinstance(value, dict):
         return {str(key): as_json(each, folder) for key, each in value.items()}
     if isinstance(value, list | tuple):

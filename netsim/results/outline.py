@@ -13,7 +13,7 @@ import attrs
 import numpy as np
 
 from netsim.components.catalogue import Catalogue, Entry
-from netsim.files import path_from
+from netsim.files import name_within, path_from
 from netsim.fingerprints.code import is_built_in
 from netsim.fingerprints.loaded import reach_of
 from netsim.results.identity import Identity, Settings, described, identities
@@ -109,7 +109,7 @@ class Outline:
         study: Mapping[str, Any],
         axes: Mapping[str, Coordinate],
         folder: Path,
-        result_folder: Path,
+        result_folder: Path | None,
     ) -> Outline:
         """``study`` has the ``name``, ``seed``, ``runs`` and ``keep_scores``.
 
@@ -130,7 +130,10 @@ class Outline:
         seed = str(study["seed"])  # netCDF would round a large one.
         settings = {"seed": seed, "runs": study["runs"], "keep_scores": study["keep_scores"]}
         settings["axes"] = {dim: each["data"] for dim, each in axes.items()}
-        files = {path_from(result_folder, x) or x.name: sha for x, sha in files_of(points).items()}
+        files = {
+            (result_folder and path_from(result_folder, path)) or name_within(folder, path): digest
+            for path, digest in files_of(points).items()
+        }
         plugins = {entry.plugin for entry in entries.values()}
         attributes = {
             "format_version": FORMAT_VERSION,

@@ -162,7 +162,26 @@ def _of_shares(values: Floats) -> tuple[Any, ...]:
         size = np.where(_is_binary(values) | (spread < 1e-24), count, effective)
         centre = (mean + _Z**2 / (2 * size)) / (1 + _Z**2 / size)
         half = _Z * np.sqrt(mean * (1 - mean) / size + (_Z / (2 * size)) ** 2) / (1 + _Z**2 / size)
-    return mean, np.clip(centre - half, 0, mean), np.clip(centre + half, mean, 1), count
+        fractional = ~_is_binary(values)
+        low = np.fmin(centre - half, np.where(fractional, _floor_near_one(values), 1))
+        high = np.fmax(centre + half, np.where(fractional, 1 - _floor_near_one(1 - values), 0))
+    return mean, np.clip(low, 0, mean), np.clip(high, mean, 1), count
+
+
+def _floor_near_one(values: Floats) -> Any:
+    """A lower bound for a share that is nearly always near 1, and whose mean hangs on rare falls.
+
+    The sample may hold none of the worst. So one more trial, at 0, is added as in Gaffke's bound,
+    and weighted by how many trials are near 1. The mean's Dirichlet law is taken as a beta.
+    """
+    from scipy.special import betaincinv
+
+    count, mean, spread = _moments(values)
+    total = count + np.nansum(np.clip(5 * values - 4, 0, 1), axis=-1) / count
+    centre = mean * count / total
+    variance = ((spread + mean**2) * count / total - centre**2) / (total + 1)
+    size = centre * (1 - centre) / variance - 1
+    return betaincinv(centre * size, (1 - centre) * size, 0.025)
 
 
 def _of_pairs(values: Floats, baseline: Floats, share: bool) -> tuple[Any, ...]:
@@ -171,9 +190,14 @@ def _of_pairs(values: Floats, baseline: Floats, share: bool) -> tuple[Any, ...]:
     mean, low, high, count = _of_numbers(difference)
     if share:
         # Agresti and Min's interval, which unlike Student's has a width when few pairs disagree.
+        # Between fractional shares, the pairs that it adds weigh the more, the more pairs agree.
         binary = _is_binary(values) & _is_binary(baseline) & (count > 0)
-        net, discordant = np.nansum(difference, axis=-1), np.nansum(abs(difference), axis=-1)
-        half = _Z * np.sqrt(discordant + 1 - net**2 / (count + 2))
-        low = np.clip(np.where(binary, (net - half) / (count + 2), low), -1, mean)
-        high = np.clip(np.where(binary, (net + half) / (count + 2), high), mean, 1)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            added = np.where(binary, 1, 2 * ((difference == 0).sum(axis=-1) / count) ** 2)
+            net, squares = np.nansum(difference, axis=-1), np.nansum(difference**2, axis=-1)
+            size = count + 2 * added
+            half = _Z * np.sqrt(np.maximum(squares + added - net**2 / size, 0))
+            lowest, highest = (net - half) / size, (net + half) / size
+        low = np.clip(np.where(binary, lowest, np.minimum(low, lowest)), -1, mean)
+        high = np.clip(np.where(binary, highest, np.maximum(high, highest)), mean, 1)
     return mean, low, high, count

@@ -77,9 +77,8 @@ def _dask_workers(address: str, count: int | None) -> Iterator[Workers]:
     except ImportError:
         raise InputError("a scheduler needs Dask: install netsim with its extra, cluster") from None
     # Dask logs a lost connection with its traceback, and the error below says all that is needed.
-    log = logging.getLogger("distributed")
-    level = log.level
-    log.setLevel(logging.CRITICAL)
+    log = logging.getLogger("distributed.client")
+    log.addFilter(_has_no_traceback)
     try:
         try:
             client = Client(address, set_as_default=False)
@@ -100,7 +99,11 @@ def _dask_workers(address: str, count: int | None) -> Iterator[Workers]:
                     raise _lost_scheduler(address) from None
                 raise
     finally:
-        log.setLevel(level)
+        log.removeFilter(_has_no_traceback)
+
+
+def _has_no_traceback(record: logging.LogRecord) -> bool:
+    return not record.exc_info
 
 
 @attrs.define

@@ -16,7 +16,7 @@ from netsim.scenario.sweep import labels_of
 def outline_of(scenario: Scenario, output: Path | None = None) -> Outline:
     study = {key: getattr(scenario, key) for key in ("name", "seed", "runs", "keep_scores")}
     axes = {x.dimension: coordinate([x.dimension], x.labels, x.key) for x in scenario.axes}
-    folders = scenario.folder, output.parent if output else scenario.folder
+    folders = scenario.folder, output.parent if output else None
     outline = Outline.of_points(scenario.points, scenario.entries, study, axes, *folders)
     for key, (over, values) in _varying_parameters(scenario).items():
         outline.coords.setdefault(dimension_name(key), coordinate(over, values, key))

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 import xarray as xr
@@ -105,3 +107,72 @@ def test_a_baseline_may_lie_along_any_dimension():
     results = results_of(values, False, ("graph_n", "run"), graph_n=[50, 100])
     summary = netsim.summarize(results, baseline={"graph.n": 100}).x.sel(graph_n=50)
     np.testing.assert_allclose(summary[1:3], stats.ttest_rel(*values).confidence_interval())
+
+
+def noisy_curve(curve, axis, copies=200, runs=100):
+    noise = np.random.default_rng(8).lognormal(-0.045, 0.3, (copies, 1, runs))
+    return results_of(
+        curve(np.array(axis, float))[:, None] * noise, False, ("copy", "n", "run"), n=axis
+    )
+
+
+@pytest.mark.parametrize(
+    ("curve", "axis", "true"),
+    [
+        (lambda n: 1.6 / n**0.5, [1e3, 1e4, 1e5], 18_000),
+        (lambda n: 1.6 / n**0.5 + 0.004, [1e3, 1e4, 1e5], 30_000),
+        (lambda n: 1.6 / n**0.5, [1e4, 1e5], 18_000),
+        (lambda n: np.exp(-n), [1, 2, 3, 4], 2.5),
+        (lambda n: 1 + n**2, [0, 1, 2, 3], 1.4),
+        (lambda n: 0.05 - 2 / n**0.5, [1e2, 1e3, 1e4, 1e5], 4000),
+    ],
+)
+def test_a_crossing_on_a_coarse_grid_is_near_and_its_interval_holds_the_grids_error(
+    curve, axis, true
+):
+    found = netsim.crossing(noisy_curve(curve, axis), "x", along="n", level=curve(true))
+    assert found.value.median() == pytest.approx(true, rel=0.4)
+    assert ((found.low <= true) & (true <= found.high)).mean() > 0.95 - 3 * np.sqrt(
+        0.05 * 0.95 / 200
+    )
+    assert (found.high / found.low).median() < 4
+
+
+@pytest.mark.parametrize(("failed", "expected"), [(20, [1000, 2000]), (64, [np.nan] * 2)])
+def test_a_crossing_among_failed_trials_says_so(failed, expected):
+    results = logistic_study(1, 100, seed=9)
+    results.status[0, 2, :failed] = 1
+    with pytest.warns(netsim.NetsimWarning, match=f"{failed}% of the trials failed"):
+        found = netsim.crossing(results, "x", along="samples", level=0.65).squeeze()
+    np.testing.assert_allclose([found.low, found.high], expected)
+
+
+def test_a_crossing_of_many_runs_takes_little_memory():
+    results = logistic_study(1, 20_000, seed=10)
+    tracemalloc.start()
+    netsim.crossing(results, "x", along="samples", level=0.9)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1000 * 20_000 * 4  # Less than the resamples' weights alone would take.
+
+
+@pytest.mark.parametrize(
+    "falls",
+    [{0.03: 0.01}, {0.05: 0.1, 1: 0.01}, {0.1: 0.02, 0.5: 0.004}, {0.02: 0.5, 0.1: 0.1, 0.7: 0.01}],
+)
+def test_the_interval_of_a_share_near_one_covers(falls):
+    """Each trial falls short of 1 by one of these amounts, with its chance, as an F1 score does."""
+    chances = [*falls.values(), 1 - sum(falls.values())]
+    draws = 1 - np.random.default_rng(11).choice([*falls, 0], (2000, 2, 200), p=chances)
+    results = results_of(draws, True, ("copy", "learner", "run"), learner=["a", "b"])
+    shortfall = sum(size * chance for size, chance in falls.items())
+    assert covered(netsim.summarize(results), 1 - shortfall) > 0.93
+    results.x[:, 0] = 1
+    assert covered(netsim.summarize(results, baseline="a"), -shortfall) > 0.9
+
+
+def test_a_mean_of_one_has_about_the_interval_of_a_mean_just_below():
+    lows = netsim.summarize(results_of([[1] * 200, [1] * 199 + [0.98]], True)).x.sel(
+        statistic="low"
+    )
+    assert 1 - lows.values[0] == pytest.approx(1 - lows.values[1], rel=0.05)

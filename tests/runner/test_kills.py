@@ -5,6 +5,7 @@ import resource
 import signal
 import subprocess
 import sys
+import time
 
 import numpy as np
 import psutil
@@ -169,3 +170,14 @@ def test_a_killed_runs_journal_stays_until_the_study_that_overwrites_it_is_whole
     with pytest.warns(netsim.NetsimWarning, match="unlucky"):
         netsim.run(job.path, overrides=failing, output=job.output, overwrite=True, workers=1)
     assert (current_results(job.output).status == 0).sum() >= 30
+
+
+@pytest.mark.parametrize("children", [3, 4])
+def test_ctrl_c_as_the_workers_start_prints_no_traceback(tmp_path, children):
+    job = Job(tmp_path)
+    with job.start() as process:
+        wait_until(lambda: len(psutil.Process(process.pid).children()) >= children)
+        time.sleep(0.1)  # By now the newest is loading its libraries.
+        os.killpg(process.pid, signal.SIGINT)
+        said = process.communicate()[1]
+    assert (process.returncode, "Traceback" in said) == (130, False), said

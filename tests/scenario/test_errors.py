@@ -59,6 +59,13 @@ def refusal(scenario, overrides=None):
         ({"graph.p": "graph.n ^ -1"}, "write a power with **"),
         ({"graph.p": "0,3"}, "neither a number nor arithmetic"),
         ({"graph.p": "graph.n.__class__"}, "is not a parameter"),
+        ({"graph.n": "10**400"}, "the number is too large"),
+        ({"graph.n": "4000000**4000000"}, "the number is too large"),
+        ({"graph.n": "10**200 * 10**200"}, "the number is too large"),
+        ({"graph.n": "10**30"}, "would need 1.2e+52 GB"),
+        ({"graph.n": "(" * 140 + "9" + "+1)" * 140}, "at most 300 characters"),
+        ({"graph.n": "[1] * 10**9"}, "neither a number nor arithmetic"),
+        ({"runs": 10**400}, "the number is too large"),
         ({"graph.n": "25 / 2"}, 'got 12.5 from "25 / 2"; wrap it in round()'),
     ],
 )
@@ -101,8 +108,12 @@ def test_too_many_probed_nodes_are_refused_with_their_size():
     [
         (b"[graph\n", "bad.toml is not valid TOML: .*line 1"),
         ("name = 'é'".encode("utf-16"), "bad.toml is not UTF-8"),
+        (b"a = " + b"[" * 5000 + b"]" * 5000, "nested too deeply"),
+        (b"[graph" + b".a" * 5000 + b"]", "nested too deeply"),
+        (b"runs = " + b"9" * 5000, "bad.toml is not valid TOML"),
         (None, "cannot read the scenario .*No such file"),
     ],
+    ids=lambda value: str(value)[:20],
 )
 def test_a_file_that_cannot_be_read(tmp_path, content, message):
     if content:

@@ -133,3 +133,8 @@ def test_a_case_may_have_a_dot_in_its_name_and_a_sweep_rounding_errors():
     sweep = {"graph.n": np.geomspace(100, 1600, 5)}
     case, n = load_scenario(small(cases={"rho=0.9": {"policy.rho": 0.9}}, sweep=sweep)).axes
     assert (case.labels.tolist(), n.labels.tolist()) == (["rho=0.9"], [100, 200, 400, 800, 1600])
+
+
+def test_a_power_may_have_a_large_base():
+    overrides = {"signal.samples": 1e8, "observer.noise": "signal.samples ** -0.5"}
+    assert along(load_scenario(small(), overrides), "observer", "noise") == [1e-4]
