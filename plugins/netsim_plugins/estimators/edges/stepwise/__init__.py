@@ -1,0 +1,1 @@
+"""Stepwise regression of each series on the past of the others."""
