@@ -6,6 +6,6 @@ Each kind of scores names its own clusterer and metric.
 OBSERVER = "all"
 
 # For measured series.
-EDGE_ESTIMATOR = "granger_test"
+EDGE_ESTIMATOR = "auto"
 CENTRALITY_ESTIMATOR = "pca"
 CENTRALITY_ESTIMATOR_WITH_INPUTS = "adaptive_boosted"

@@ -12,7 +12,7 @@ from typing import Any
 
 import typer
 
-from netsim.cli import components, infer, inspect, new, results, study
+from netsim.cli import components, infer, inspect, new, results, study, train
 from netsim.cli.printing import tell
 from netsim.errors import InputError, NetsimWarning
 
@@ -26,6 +26,7 @@ app = typer.Typer(
 )
 app.command()(study.run)
 app.command()(study.check)
+app.command()(train.train)
 app.command()(results.show)
 app.command()(results.plot)
 app.command("list")(components.list_components)
