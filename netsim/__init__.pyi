@@ -38,7 +38,7 @@ from .readers.series.read import read_series as read_series
 from .results.crossing import crossing as crossing
 from .results.summary import summarize as summarize
 from .runner.replay import replay as replay
-from .runner.study import Interrupted as Interrupted
+from .runner.runner import Interrupted as Interrupted
 from .runner.study import run as run
 from .runner.trials import trials as trials
 from .scores.answers import ranked as ranked

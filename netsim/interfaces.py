@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import attrs
 
@@ -146,12 +146,17 @@ class Clusterer(Component, ABC):
 class Variable:
     """A number that a metric reports. A share lies between 0 and 1.
 
-    >>> accuracy = netsim.Variable("accuracy", "share of pairs classified rightly", share=True)
+    ``better`` tells a tuning and a table whether a ``"higher"`` or a ``"lower"`` value is better.
+
+    >>> wrong = netsim.Variable("wrong", "share of pairs misjudged", share=True, better="lower")
     """
 
     name: str
     long_name: str
     share: bool = False
+    better: Literal["higher", "lower"] | None = attrs.field(
+        default=None, validator=attrs.validators.in_(("higher", "lower", None))
+    )
 
 
 class Metric(Component, ABC):

@@ -7,6 +7,7 @@ import typer
 
 from netsim.cli.printing import tell
 from netsim.cli.summary import print_summary
+from netsim.cli.tuned import print_tuned
 
 if TYPE_CHECKING:
     from netsim.scenario.model import Scenario
@@ -47,13 +48,16 @@ def run(
 ) -> None:
     """Run a scenario, or what is missing of it; save the results and print their summary."""
     from netsim.results.store import Status
-    from netsim.runner.study import Interrupted, Study
+    from netsim.runner.runner import Interrupted, Runner
+    from netsim.runner.study import run_study
 
     scenario = _load(path, runs, assignments)
     output = output or Path("results", f"{scenario.name}.nc")
-    study = Study(scenario, output, overwrite, debug)
+    runner = Runner(
+        output=output, overwrite=overwrite, workers=workers, scheduler=scheduler, debug=debug
+    )
     try:
-        results = study.run(workers, None, scheduler)
+        results = run_study(scenario, runner)
     except KeyboardInterrupt as stop:
         if isinstance(stop, Interrupted):
             done = (stop.results.status != Status.PENDING).all("learner")
@@ -61,11 +65,12 @@ def run(
         tell("Run the same command again to go on.")
         raise typer.Exit(130) from None
     print_summary(results)
+    print_tuned(results)
     if (results.status == Status.PENDING).any():
         tell("Stopped early, since the first trials all failed the same way.")
-    reused = f" ({study.reused:,} trials were stored already)" if study.reused else ""
-    tell(f"Saved {output}{reused}." if study.saved else f"Left {output} as it was.")
-    if (results.status == Status.FAILED).any():
+    reused = f" ({runner.reused:,} trials were stored already)" if runner.reused else ""
+    tell(f"Saved {output}{reused}." if runner.saved else f"Left {output} as it was.")
+    if (results.status == Status.FAILED).any() or results.attrs.get("tuning_failures"):
         tell("Running this again retries the failures; --debug shows a traceback.")
         raise typer.Exit(1)
 
@@ -73,13 +78,21 @@ def run(
 def check(path: ScenarioFile, runs: Runs = None, assignments: Assignments = None) -> None:
     """Check a scenario, and print the number of trials and the dataset's shape."""
     from netsim.runner import rehearsal
+    from netsim.runner.tuning import candidates_of
     from netsim.scenario.coordinates import outline_of
 
     scenario = _load(path, runs, assignments)
     outline, points = outline_of(scenario), len(scenario.points)
     rehearsal.check(scenario, outline)
     shape = ", ".join(f"{dim}: {n}" for dim, n in zip(outline.dims, outline.shape, strict=True))
-    print(f"{scenario.title} is valid: {points * scenario.runs:,} trials")
+    tuning = ""
+    if scenario.tunings:
+        candidates = candidates_of(scenario)
+        rehearsal.check(candidates, outline_of(candidates))
+        tuning = (
+            f", after {points * candidates.runs:,} to tune {len(candidates.learners)} candidates"
+        )
+    print(f"{scenario.title} is valid: {points * scenario.runs:,} trials{tuning}")
     print(f"dimensions: {shape}")
     variables = [*outline.expected, "seconds", "learner_seconds", "status", "note"]
     print(f"variables: {', '.join(variables)}")

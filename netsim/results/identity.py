@@ -40,7 +40,9 @@ def described(points: Sequence[Point], entries: Mapping[Any, Entry], folder: Pat
                 origin = {"plugin": entries[type(each)].plugin.name, "code": codes[type(each)]}
                 components.append(description(each, folder) | origin)
     learners = [each.name for each in points[0].learners]
-    return {"numerics": NUMERICS, "learners": learners, "components": components, "points": slots}
+    settings = {"learners": learners, "components": components, "points": slots}
+    apart = {"streams": [each.streams for each in points]} if points[0].streams else {}
+    return {"numerics": NUMERICS, **settings, **apart}
 
 
 def description(component: Any, folder: Path) -> Settings:
@@ -118,7 +120,9 @@ def identities(settings: Settings) -> Iterator[Identity]:
         for each in settings["components"]
     ]
     study = {"seed": settings["seed"], "numerics": settings["numerics"]}
-    for point in settings["points"]:
+    for index, point in enumerate(settings["points"]):
+        if "streams" in settings:
+            study["streams"] = settings["streams"][index]
         for learner in settings["learners"]:
             own, answer = f"learners.{learner}.", {"learner": learner, **study}
             metrics: dict[str, dict[str, Any]] = {}
@@ -162,6 +166,8 @@ def _difference(key: str, old: dict[str, Any], new: dict[str, Any]) -> str:
     was, now = old.get(key), new.get(key)
     if key == "numerics":
         return f"this netsim gives other numbers (numerics {now}, and they had {was})"
+    if key == "streams":
+        return "their point is gone from the sweep"
     if last == "source code":
         return f"the source code of {old.get(f'{slot}.type', 'a default')} ({slot}) has changed"
     if "sha256" in json.dumps([was, now]):

@@ -58,6 +58,11 @@ class Outline:
     def shape(self) -> tuple[int, ...]:
         return (*(len(self.coords[dim]["data"]) for dim in self.dims[:-1]), self.runs)
 
+    @property
+    def role(self) -> str:
+        """What its trials are for: ``tuning``, ``search``, or nothing for a study's own."""
+        return str(self.attributes.get("role", ""))
+
     @cached_property
     def settings(self) -> Settings:
         return current_settings(self.attributes)
@@ -123,7 +128,10 @@ class Outline:
         metrics = dict.fromkeys([*chosen, *possible, *_usual_metrics()])
         variables: dict[str, dict[str, Any]] = {}
         for each in (variable for metric in metrics for variable in metric.variables):
-            variables.setdefault(each.name, {"long_name": each.long_name, "share": int(each.share)})
+            about = {"long_name": each.long_name, "share": int(each.share)}
+            variables.setdefault(
+                each.name, about | ({"better": each.better} if each.better else {})
+            )
         has_truth = any(point.source.has_truth for point in points)
         expected = [each.name for metric in chosen for each in metric.variables if has_truth]
 

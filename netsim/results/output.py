@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -12,16 +13,22 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import numpy as np
 
-from netsim.errors import InputError
+from netsim.errors import InputError, NetsimWarning
 from netsim.files import refuse_to_replace
 from netsim.results.journal import Attempt, Journal
 from netsim.results.migration import with_current_hashes
 from netsim.results.outline import Outline
-from netsim.results.storage import open_results, save_dataset
-from netsim.results.store import Records, Status, Store, is_finding
+from netsim.results.storage import open_groups, open_results, save_dataset
+from netsim.results.store import Records, Store, is_finding
 
 if TYPE_CHECKING:
     import xarray as xr
+
+_OTHER_ROLE = {
+    "": "they are those of a grid, and this is a search",
+    "tuning": "no learner is tuned any more",
+    "search": "they are those of a search, and this is a grid",
+}
 
 
 @contextmanager
@@ -55,79 +62,109 @@ class Output:
     """Keeps a study's trials on disk, and never lets go of stored ones without leave."""
 
     path: Path
-    outline: Outline
     store: Store
     overwrite: bool
     _journal: Journal = attrs.field(init=False)
-    _earlier: list[Attempt] = attrs.field(init=False)
+    _journalled: list[Attempt] = attrs.field(init=False)
+    _held: list[tuple[Outline, list[Records], Path]] = attrs.Factory(list)
+    """What was found stored, and where."""
+    _unreadable: bool = False
     _displaces: bool = False
     """Whether there are stored trials that the new file will not hold as they are."""
     _redone: list[tuple[str, Any]] = attrs.Factory(list)
     """The keys and runs of stored findings that are computed again, to keep more of them."""
+    _gained: set[str] = attrs.Factory(set)
+    """The variables that stored trials are known to lack."""
 
     def resume(self, used: Sequence[Any]) -> None:
         """Put what is stored in the store. ``used`` are the scenario's classes and objects."""
         restate = partial(with_current_hashes, used=used)
         self._journal = Journal(self.path)
-        self._earlier = self._journal.attempts(restate)
-        if self.path.exists():
-            try:
-                stored = _stored(self.path, restate)
-            except InputError as error:
-                if not self.overwrite:
-                    way_out = "choose another output, or replace it with --overwrite"
-                    raise InputError(f"{error}; {way_out}") from None
-                self._displaces = True
-            else:
-                self._take(stored, self.path)
-        for attempt in self._earlier:
-            self._take(attempt, self._journal.path)
+        self._journalled = self._journal.attempts(restate)
+        try:
+            stored = _stored(self.path, restate) if self.path.exists() else []
+        except InputError as error:
+            if not self.overwrite:
+                way_out = "choose another output, or replace it with --overwrite"
+                raise InputError(f"{error}; {way_out}") from None
+            stored, self._unreadable = [], True
+        for attempts, holder in ((stored, self.path), (self._journalled, self._journal.path)):
+            self._held += [(old, records, holder) for old, records in attempts if old]
+        _store_of([x for each in (*stored, *self._journalled) for x in each.records], self.store)
 
-    def _take(self, attempt: Attempt, holder: Path) -> None:
-        if attempt.outline is not None:
-            lost, causes = self._losses(attempt.outline, attempt.records)
+    @property
+    def outlines(self) -> list[Outline]:
+        return [outline for outline, *_ in self._held]
+
+    def guard(self, outlines: Sequence[Outline]) -> None:
+        """Check that every stored finding has a place in the outline of its role."""
+        by_role = {each.role: each for each in outlines}
+        self._displaces, self._redone = self._unreadable, []
+        for old, batches, holder in self._held:
+            if new := by_role.get(old.role):
+                lost, causes = self._losses(new, old, batches)
+            else:
+                lost = _trials(old, is_finding(_store_of(batches).status(old.keys, old.runs)))
+                causes = [_OTHER_ROLE[old.role]]
             if lost and not self.overwrite:
                 raise InputError(
-                    f"{holder} holds {lost:,} trials that this run would drop or replace: "
-                    f"{'; '.join(causes)}. Choose another output, or give --overwrite"
+                    f"{holder} holds {lost:,} {'tuning ' * (old.role == 'tuning')}trials that this "
+                    f"run would drop or replace: {'; '.join(causes)}. "
+                    "Choose another output, or give --overwrite"
                 )
             self._displaces |= bool(lost or self._redone)
-            if attempt.records and not set(self.outline.keys).isdisjoint(attempt.outline.keys):
-                self.outline.add_versions(attempt.outline)
-        for records in attempt.records:
-            self.store.add(records)
+            if new and batches and (shared := set(new.keys) & set(old.keys)):
+                new.add_versions(old)
+                self._warn_of_gains(new, old, shared)
 
-    def _losses(self, old: Outline, batches: list[Records]) -> tuple[int, list[str]]:
+    def _warn_of_gains(self, new: Outline, old: Outline, shared: set[str]) -> None:
+        """A built-in metric may gain a variable, and its trials stay the same trials."""
+        metrics = (
+            x for each in new.identities if each.key in shared for x in each.metrics.values()
+        )
+        lacking = {name for names in metrics for name in names or ()} - old.variables.keys()
+        for name in sorted(lacking.intersection(new.expected) - self._gained):
+            self._gained.add(name)
+            message = (
+                f"the stored trials were made before {name} existed, so it is NaN in them; "
+                f"delete {self.path} to compute them again"
+            )
+            warnings.warn(message, NetsimWarning, stacklevel=2)
+
+    def _losses(self, new: Outline, old: Outline, batches: list[Records]) -> tuple[int, list[str]]:
         """How many of an earlier study's findings have no place in this one, and why."""
-        theirs, runs, wanted = Store(), self.outline.runs, set(self.outline.keys)
-        for records in batches:
-            theirs.add(records)
+        theirs, runs, wanted = _store_of(batches), new.runs, set(new.keys)
         found = is_finding(theirs.status(old.keys, old.runs))
         lost = found & (np.arange(old.runs) >= runs)
-        causes = [f"runs was {old.runs} and is now {runs}"] if lost.any() else []
+        causes = (
+            [f"{'tune.' * bool(new.role)}runs was {old.runs} and is now {runs}"]
+            if lost.any()
+            else []
+        )
         alike: dict[str, list[Any]] = {}
-        for each in self.outline.identities:
+        for each in new.identities:
             alike.setdefault(each.answer_key, []).append(each)
         orphans = []
         for row, was in enumerate(old.identities):
             if was.key not in wanted and found[row].any():
                 held = theirs.names_with_values(was.key)
                 heirs = [x for x in alike.get(was.answer_key, ()) if not x.differences(was, held)]
-                if heirs:
+                if heirs and not new.role:
                     self._redone.append((heirs[0].key, np.flatnonzero(found[row, :runs])))
-                else:
+                elif not heirs:
                     lost[row] = found[row]
                     orphans.append((was, held))
         if orphans:
-            (was, held), every = orphans[0], self.outline.identities
+            (was, held), every = orphans[0], new.identities
             same = [each for each in every if each.answer["learner"] == was.answer["learner"]]
             nearest = min((each.differences(was, held) for each in same or every), key=len)
             causes += nearest
-        return int(lost.reshape(-1, *old.shape[-2:]).any(axis=1).sum()), causes
+        return _trials(old, lost), causes
 
-    def begin(self) -> None:
-        self._journal.begin(self.outline, self._earlier)
-        self._earlier = []
+    def begin(self, outline: Outline) -> None:
+        self._journal = Journal(self.path)  # Each outline starts an attempt of its own.
+        self._journal.begin(outline, self._journalled)
+        self._journalled = []
 
     def append(self, records: Records) -> None:
         self._journal.append(records)
@@ -135,52 +172,75 @@ class Output:
     def abandon(self) -> None:
         self._journal.remove_attempt()
 
-    def save(self, results: xr.Dataset) -> bool:
-        """Write the dataset, unless it would displace stored trials and is not whole."""
-        status = results.status.values
-        if self._displaces and not is_finding(status).any():
+    def save(
+        self, results: xr.Dataset, groups: Mapping[str, xr.Dataset], found: bool, whole: bool
+    ) -> bool:
+        """Write the datasets, unless they would displace stored trials and are not whole."""
+        if self._displaces and not found:
             self.abandon()
             return False
         regained = self.overwrite or all(
-            is_finding(self.store.status([key], self.outline.runs)[0, runs]).all()
+            is_finding(self.store.status([key], runs.max(initial=0) + 1)[0, runs]).all()
             for key, runs in self._redone
         )
-        if self._displaces and ((status == Status.PENDING).any() or not regained):
+        if self._displaces and not (whole and regained):
             return False
         try:
-            save_dataset(results, self.path)
+            save_dataset(results, self.path, groups)
         except InputError as error:
             raise InputError(f"{error}\nNo trial is lost: mend that, and run again") from None
         self._journal.remove()
         return True
 
 
-def _stored(output: Path, restate: Any = dict) -> Attempt:
-    dataset = open_results(output)
+def _trials(outline: Outline, chosen: Any) -> int:
+    """How many trials have a learner among those ``chosen``, a mask over keys and runs."""
+    return int(chosen.reshape(-1, *outline.shape[-2:]).any(axis=1).sum())
+
+
+def _store_of(batches: list[Records], store: Store | None = None) -> Store:
+    store = store or Store()
+    keys = [x.keys[row] for x in batches for row in np.unique(x.row).tolist()]
+    store.make_room(keys, max((int(x.run.max(initial=-1)) + 1 for x in batches), default=0))
+    for records in batches:
+        store.add(records)
+    return store
+
+
+def _stored(output: Path, restate: Any = dict) -> list[Attempt]:
+    """The trials in a result file: a study's own and those of its tuning, or a search's."""
+    results = open_results(output)
     try:
-        outline = Outline.of_dataset(dataset.assign_attrs(restate(dataset.attrs)))
-        if dataset.status.size == len(outline.keys) * outline.settings["runs"]:
-            return Attempt(outline, [Records.of_dataset(dataset, outline)])
+        datasets = [results, *open_groups(output).values()]
+        outlines = [Outline.of_dataset(x.assign_attrs(restate(x.attrs))) for x in datasets]
+        if results.status.size == len(outlines[0].keys) * outlines[0].settings["runs"]:
+            return [
+                Attempt(outline, [Records.of_dataset(dataset, outline)])
+                for dataset, outline in zip(datasets, outlines, strict=True)
+            ]
     except (KeyError, ValueError, AttributeError):
         pass
     raise InputError(f"{output} is not a result as netsim run left it")
 
 
 def current_results(output: Path) -> xr.Dataset:
-    """A study's results as they stand, with those of a run that is under way or was killed."""
+    """A study's results as they stand, with those of a run that is under way or was killed.
+
+    Until a first tuning is over, they are those of its candidates.
+    """
     journal = Journal(output)
     attempts = journal.attempts()
     # An attempt that has finished nothing yet doesn't hide a result.
     outlines = [x.outline for x in attempts if x.outline and (x.records or not output.exists())]
-    if not outlines:
+    if not output.exists() and outlines and outlines[-1].role == "search":
+        raise InputError(f"the search for {output} is not over; if it has stopped, run it again")
+    shown = [x for x in outlines if not x.role] or ([] if output.exists() else outlines)
+    if not shown:
         if journal.path.exists() and not output.exists():
             raise InputError(f"{journal.path} is damaged; run the study again to mend it")
         return open_results(output)
     with suppress(InputError):  # There is no file yet, or it is one that the run will overwrite.
-        attempts.insert(0, _stored(output))
-    store = Store()
-    for records in (each for attempt in attempts for each in attempt.records):
-        store.add(records)
-    results = store.dataset(outlines[-1])
+        attempts[:0] = _stored(output)
+    results = _store_of([x for each in attempts for x in each.records]).dataset(shown[-1])
     results.encoding["source"] = str(journal.output)
     return results

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,8 +17,20 @@ if TYPE_CHECKING:
     import xarray as xr
 
 
-def save_dataset(dataset: xr.Dataset, path: Path) -> None:
+def save_dataset(
+    dataset: xr.Dataset, path: Path, groups: Mapping[str, xr.Dataset] | None = None
+) -> None:
     """Write a netCDF file. An older one stays whole until the new one is, even if it is open."""
+    with replacing(path) as partial:
+        try:
+            dataset.to_netcdf(partial, engine="netcdf4", encoding=_encoding(dataset))
+            for name, each in (groups or {}).items():
+                each.to_netcdf(partial, "a", group=name, engine="netcdf4", encoding=_encoding(each))
+        except RuntimeError as error:  # How netCDF reports a write that fails midway.
+            raise OSError(f"{error}; is the disk full?") from None
+
+
+def _encoding(dataset: xr.Dataset) -> dict[Any, dict[str, Any]]:
     encoding: dict[Any, dict[str, Any]] = {}
     for name, each in dataset.variables.items():
         encoding[name] = {"zlib": True, "complevel": 1} if each.size > 1e4 else {}
@@ -25,17 +39,12 @@ def save_dataset(dataset: xr.Dataset, path: Path) -> None:
             # xarray loads netCDF's own strings at a fixed width, and then cuts the longer labels
             # of any dataset joined to them. Character arrays load as Python strings.
             encoding[name]["dtype"] = "S1"
-    with replacing(path) as partial:
-        try:
-            dataset.to_netcdf(partial, engine="netcdf4", encoding=encoding)
-        except RuntimeError as error:  # How netCDF reports a write that fails midway.
-            raise OSError(f"{error}; is the disk full?") from None
+    return encoding
 
 
-def open_results(path: Path) -> xr.Dataset:
-    """Load a result file into memory."""
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
     import netCDF4
-    import xarray as xr
 
     try:
         content = path.read_bytes()
@@ -43,11 +52,31 @@ def open_results(path: Path) -> xr.Dataset:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     try:
         # From memory, since HDF5 would refuse a file that a notebook has locked.
-        store = xr.backends.NetCDF4DataStore(netCDF4.Dataset("results", memory=content))
-        dataset = xr.load_dataset(store, decode_timedelta=False)
+        with netCDF4.Dataset("results", memory=content) as file:
+            yield file
     except (OSError, ValueError, RuntimeError, AttributeError, KeyError):
         fault = "is damaged" if content.startswith(b"\x89HDF") else "is not a netCDF file"
         raise InputError(f"{path} {fault}") from None
+
+
+def _loaded(group: Any) -> xr.Dataset:
+    import xarray as xr
+
+    dataset = xr.open_dataset(xr.backends.NetCDF4DataStore(group), decode_timedelta=False).load()
+    dataset.set_close(None)
+    return dataset
+
+
+def open_groups(path: Path) -> dict[str, xr.Dataset]:
+    """The trials that a result file keeps beside its results: a tuning's, or a search's."""
+    with _opened(path) as file:
+        return {name: _loaded(group) for name, group in file.groups.items()}
+
+
+def open_results(path: Path) -> xr.Dataset:
+    """Load a result file into memory."""
+    with _opened(path) as file:
+        dataset = _loaded(file)
     version, parts = dataset.attrs.get("format_version"), {"status", "run", "note", "note_text"}
     if not isinstance(version, Integral) or not parts <= dataset.variables.keys():
         raise InputError(f"{path} is not a result of netsim")

@@ -91,14 +91,27 @@ class Store:
 
     def status(self, keys: Sequence[str], runs: int) -> NDArray[np.int8]:
         """Of the first ``runs`` runs of these keys. What the store lacks is pending."""
-        rows = self._room_for(keys, runs)
-        return self._status[rows, :runs]
+        return self._part(self._status, keys, runs, Status.PENDING)
+
+    def values(self, name: str, keys: Sequence[str], runs: int) -> Floats:
+        """Likewise, of one variable. It is NaN unless the learner answered."""
+        if name not in self._numbers:
+            return np.full((len(keys), runs), np.nan)
+        values = self._part(self._numbers[name], keys, runs, np.nan)
+        return np.where(self.status(keys, runs) == Status.OK, values, np.nan)
+
+    def _part(self, array: Any, keys: Sequence[str], runs: int, lacking: Any) -> Any:
+        rows = np.array([self._rows.get(key, -1) for key in keys], int)
+        part = np.full((len(keys), runs), lacking, array.dtype)
+        part[rows >= 0, : array.shape[1]] = array[rows[rows >= 0], :runs]
+        return part
 
     def names_with_values(self, key: str) -> set[str]:
         row = self._rows[key]
         return {name for name, values in self._numbers.items() if not np.isnan(values[row]).all()}
 
-    def _room_for(self, keys: Sequence[str], runs: int) -> Indices:
+    def make_room(self, keys: Sequence[str], runs: int) -> Indices:
+        """Give the rows of these keys. Growing once is cheaper than growing batch by batch."""
         rows = np.array([self._rows.setdefault(key, len(self._rows)) for key in keys], int)
         more = [(0, max(x, 0)) for x in np.subtract((len(self._rows), runs), self._status.shape)]
         if np.any(more):
@@ -110,7 +123,7 @@ class Store:
 
     def add(self, records: Records) -> None:
         """Take the trials that are not finished here already."""
-        rows = self._room_for(records.keys, int(records.run.max(initial=-1)) + 1)[records.row]
+        rows = self.make_room(records.keys, int(records.run.max(initial=-1)) + 1)[records.row]
         new = ~is_finished(self._status[rows, records.run]) & (records.status != Status.PENDING)
         where = rows[new], records.run[new]
         givers = np.unique(where[0]).tolist()
@@ -125,13 +138,12 @@ class Store:
         for at, scores in records.scores.items():
             if new[at]:
                 self._scores[int(rows[at]), int(records.run[at])] = scores
-        self._status[where] = records.status[
-            new
-        ]  # Last, so that an interruption leaves it pending.
+        # Last, so that an interruption leaves it pending.
+        self._status[where] = records.status[new]
 
     def dataset(self, outline: Outline) -> xr.Dataset:
         """The trials that an outline names."""
-        rows, runs = self._room_for(outline.keys, outline.runs), outline.runs
+        rows, runs = self.make_room(outline.keys, outline.runs), outline.runs
         given = {
             name for name, givers in self._givers.items() if not givers.isdisjoint(rows.tolist())
         }

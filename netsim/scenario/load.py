@@ -1,10 +1,11 @@
 """Checking a whole scenario, so that all its errors come at once, before any trial."""
 
-import itertools
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
+
+import attrs
 
 from netsim.components.catalogue import catalogue_of
 from netsim.components.conversion import converted
@@ -21,6 +22,7 @@ from netsim.scenario.model import Scenario
 from netsim.scenario.plot_keys import checked_plot, label_errors
 from netsim.scenario.points import point_of
 from netsim.scenario.sweep import POINT_KEYS, Grid, grid_of
+from netsim.scenario.tuning import pinning, tunings_of, with_candidates
 from netsim.trial.trial import Point, files_of
 
 # The keys that hold for the whole study: their types and defaults.
@@ -82,7 +84,7 @@ def _checked(document: Document, overrides: Table, errors: list[str], needs_lear
 
     before = len(errors)
     catalogue = catalogue_of(study["plugins"])
-    grid = grid_of(base, study["cases"], study["sweep"], overrides, errors)
+    grid = grid_of(base, study["cases"], study["sweep"], pinning(overrides, base), errors)
     if len(errors) > before:  # With no grid, only the base can be checked.
         grid = Grid(base, [], {})
     learners = len(base["learners"]) if isinstance(base.get("learners"), dict) else 1
@@ -91,11 +93,14 @@ def _checked(document: Document, overrides: Table, errors: list[str], needs_lear
         f"the results of {grid.size * study['runs']:,} trials",
     )
     maker = Maker(catalogue, document.folder, errors)
-    labels = itertools.product(*([(a.dimension, x) for x in a.labels.tolist()] for a in grid.axes))
-    points = [
-        point_of(settings, free, dict(where), maker, needs_learners)
-        for (settings, free), where in zip(grid, labels, strict=True)
-    ]
+
+    def points_after(change: Callable[[Table], Table]) -> list[Point]:
+        return [
+            point_of(change(settings), free, where, maker, needs_learners)
+            for settings, free, where in grid
+        ]
+
+    points, tunings = with_candidates(tunings_of(grid, errors), points_after, errors)
     names = {x.name: x.label for x in points[0].learners if x.label}
     plot = checked_plot(study["plot"], errors)
     errors += label_errors(names)
@@ -103,6 +108,12 @@ def _checked(document: Document, overrides: Table, errors: list[str], needs_lear
         return None
 
     errors += _grid_errors(grid, points, maker, plot.get("metric"))
+    candidates = [
+        attrs.evolve(point, learners=tuple(learners))
+        for each in tunings
+        for point, learners in zip(points, each.candidates, strict=True)
+    ]
+    used = (type(x) for point in (*points, *candidates) for _, x in point.slots())
     return Scenario(
         **{key: study[key] for key in ("name", "seed", "runs")},
         plot=plot,
@@ -114,8 +125,9 @@ def _checked(document: Document, overrides: Table, errors: list[str], needs_lear
         axes=grid.axes,
         points=points,
         formulas=maker.formulas,
-        entries={type(x): maker.entries[type(x)] for point in points for _, x in point.slots()},
-        files=files_of(points),
+        tunings=tunings,
+        entries={each: maker.entries[each] for each in used},
+        files=files_of([*points, *candidates]),
     )
 
 

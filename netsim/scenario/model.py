@@ -1,14 +1,17 @@
 """A scenario once it has been checked."""
 
+import math
 from pathlib import Path
 from typing import Any
 
 import attrs
+import numpy as np
 from numpy.typing import NDArray
 
 from netsim.components.catalogue import Entry
 from netsim.interfaces import Component
 from netsim.results.outline import dimension_name
+from netsim.trial.learning import Learner
 from netsim.trial.trial import Point
 
 SIMULATION = ("graph", "policy", "signal")
@@ -28,6 +31,24 @@ class Axis:
         return dimension_name(self.key)
 
 
+@attrs.frozen(eq=False)
+class Tuning:
+    """How a learner is tuned. Its candidates run through the grid of ``axes``, the last fastest."""
+
+    learner: str
+    axes: list[Axis]
+    """Their keys start within the learner, as ``estimator.lags`` does."""
+    metric: str
+    better: str | None
+    runs: int
+    candidates: list[list[Learner]] = attrs.Factory(list)
+    """By point, the learner that each candidate makes."""
+
+    @property
+    def size(self) -> int:
+        return math.prod(len(axis.values) for axis in self.axes)
+
+
 @attrs.frozen(eq=False, kw_only=True)
 class Scenario:
     """All that a study needs. ``points`` runs through the grid of ``axes``, the last fastest."""
@@ -45,6 +66,8 @@ class Scenario:
     """What figures and tables call each learner that has a ``label``."""
     axes: list[Axis]
     points: list[Point]
+    """Until it is tuned, a learner stands here as its first candidate."""
+    tunings: list[Tuning]
     formulas: set[str]
     """The keys that a formula sets."""
     entries: dict[type[Component], Entry]
@@ -55,3 +78,8 @@ class Scenario:
     @property
     def learners(self) -> list[str]:
         return [learner.name for learner in self.points[0].learners]
+
+    def listing(self, points: list[Point], **changes: Any) -> "Scenario":
+        """This scenario with any points, which need form no grid."""
+        axis = Axis("point", list(range(len(points))), np.arange(len(points)))
+        return attrs.evolve(self, axes=[axis], points=points, **changes)

@@ -16,7 +16,7 @@ from netsim.trial.learning import Learner, declare_learner
 from netsim.trial.sources import Measurement, Simulation, Source
 from netsim.trial.trial import Point
 
-_LEARNER_KEYS = ("estimator", "clusterer", "metrics", "label")
+_LEARNER_KEYS = ("estimator", "clusterer", "metrics", "label", "tune")
 
 
 def point_of(tables: Table, free: Table, where: Table, maker: Maker, needs_learners: bool) -> Point:

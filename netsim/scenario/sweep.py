@@ -37,18 +37,23 @@ class Grid:
         """The swept names that are there for formulas."""
         return [a.key for a in self.axes if "." not in a.key and a.key not in (*POINT_KEYS, "case")]
 
-    def __iter__(self) -> Iterator[tuple[Table, Table]]:
-        """The tables, and the free variables, of each point."""
-        keys = [axis.key for axis in self.axes]
-        for values in itertools.product(*(axis.values for axis in self.axes)):
-            changes = dict(zip(keys, values, strict=True))
+    def __iter__(self) -> Iterator[tuple[Table, Table, Table]]:
+        """The tables of each point, its free variables, and its label on each dimension."""
+        labelled = (zip(x.values, x.labels.tolist(), strict=True) for x in self.axes)
+        for pairs in itertools.product(*labelled):
+            changes = {x.key: value for x, (value, _) in zip(self.axes, pairs, strict=True)}
+            where = {x.dimension: label for x, (_, label) in zip(self.axes, pairs, strict=True)}
             tables = merged(self.base, changes.pop("case", {}))
             free = {name: changes.pop(name) for name in self.free}
-            changes |= self.overrides
-            # A whole component goes in before its type, and that before its parameters.
-            for key in sorted(changes, key=lambda k: (k.count("."), not k.endswith(".type"))):
-                tables = assigned(tables, key.split("."), changes[key])
-            yield tables, free
+            yield with_changes(tables, changes | self.overrides), free, where
+
+
+def with_changes(tables: Table, changes: Table, prefix: str = "") -> Table:
+    """The tables, with these values by dotted key."""
+    # A whole component goes in before its type, and that before its parameters.
+    for key in sorted(changes, key=lambda k: (k.count("."), not k.endswith(".type"))):
+        tables = assigned(tables, f"{prefix}{key}".split("."), changes[key])
+    return tables
 
 
 def grid_of(base: Table, cases: Table, sweep: Table, overrides: Table, errors: list[str]) -> Grid:
@@ -83,10 +88,15 @@ def _listed(values: Any) -> Any:
     return values.tolist() if isinstance(values, np.ndarray) else values
 
 
+def as_list(value: Any) -> list[Any]:
+    """A list or an array as a list, and any other value as a list of one."""
+    return _listed(value) if isinstance(_listed(value), list) else [value]
+
+
 def _pin(key: str, value: Any, swept: Table) -> Any:
     """Pin each swept key that an override sets, and give what is left of it, if anything is."""
     if key in swept:
-        swept[key] = _listed(value) if isinstance(_listed(value), list) else [value]
+        swept[key] = as_list(value)
         return None
     if isinstance(value, str | type) and f"{key}.type" in swept:
         value = {"type": value}
@@ -140,7 +150,12 @@ def _axis(key: str, values: Any) -> Axis:
         raise InputError(f"{key} is not a parameter; {suggest(first, POINT_KEYS)}")
     if key in ("case", "learners", "runs", "seed"):
         raise InputError(f"{key} cannot be swept")
-    if not isinstance(values, list) or not values:
+    return axis_of(key, values)
+
+
+def axis_of(key: str, values: Any) -> Axis:
+    """The axis of a list of distinct values."""
+    if not isinstance(values := _listed(values), list) or not values:
         raise InputError(f"{key} must be a list of one value or more, got {shown(values)}")
     labels = labels_of(values)
     distinct, counts = np.unique(labels, return_counts=True)

@@ -40,6 +40,8 @@ class Learner:
     metrics: tuple[Metric, ...] | None
     by_kind: Mapping[str, Learner] = attrs.Factory(dict)
     label: str = ""
+    candidate_for: str = ""
+    """The learner whose random numbers it draws, as all the candidates for that one do."""
 
     def slots(self, key: str) -> Iterator[tuple[str, Any]]:
         """Each of its components, under the learner's dotted ``key``."""

@@ -37,12 +37,17 @@ def _number(stage: str) -> int:
 
 @attrs.frozen(eq=False)
 class Point:
-    """One point of a sweep: the components of its trials. ``where`` is its label on each axis."""
+    """One point of a sweep: the components of its trials. ``where`` is its label on each axis.
+
+    A point that names its ``streams`` draws other random numbers than any point that doesn't, or
+    that names others.
+    """
 
     source: Source
     observer: Observer
     learners: tuple[Learner, ...]
     where: Mapping[str, Any] = attrs.Factory(dict)
+    streams: str = ""
 
     @property
     def stages(self) -> dict[str, Any]:
@@ -98,15 +103,19 @@ class Trial:
         """The point's label on each dimension of the sweep, as ``Dataset.sel`` takes them."""
         return self.point.where
 
+    def _stream(self, stage: str) -> Generator:
+        apart = self.point.streams
+        return stream(self.seed, self.run, f"{apart}: {stage}" if apart else stage)
+
     def observe(self, shared: Shared | None = None) -> None:
         """Go as far as the observation. A lazy signal is not yet simulated."""
-        streams, observer = partial(stream, self.seed, self.run), self.point.observer
+        observer, run = self.point.observer, (self.seed, self.run, self.point.streams)
         self.graph, self.operator, self.signal, known = self.point.source.supply(
-            (self.seed, self.run), streams, self.caller, shared or Shared()
+            run, self._stream, self.caller, shared or Shared()
         )
 
         def step() -> Observation:
-            seen = observer.observe(self.signal, self.graph, streams("observer"))
+            seen = observer.observe(self.signal, self.graph, self._stream("observer"))
             return boundary.checked_observation(seen)
 
         self.observation = self.caller.call(observer, step, self.graph)
@@ -134,7 +143,7 @@ class Trial:
 
     def learn(self, learner: Learner) -> None:
         """Estimate and cluster."""
-        rng = partial(stream, self.seed, self.run, f"learners.{learner.name}")
+        rng = partial(self._stream, f"learners.{learner.candidate_for or learner.name}")
         answer = learner.answer(self.observation, rng, self.caller)
         self.scores[learner.name], self.decisions[learner.name] = answer
 

@@ -37,9 +37,11 @@ class CentralityError(Metric):
     type_name = "centrality_error"
     requires = ("nodes",)
     variables = (
-        Variable("error_rate", "share of the most central nodes missed", share=True),
-        Variable("vector_error", "distance from the true centrality vector"),
-        Variable("rank_correlation", "rank correlation with the true centrality"),
+        Variable(
+            "error_rate", "share of the most central nodes missed", share=True, better="lower"
+        ),
+        Variable("vector_error", "distance from the true centrality vector", better="lower"),
+        Variable("rank_correlation", "rank correlation with the true centrality", better="higher"),
     )
 
     count: int | None = parameter(

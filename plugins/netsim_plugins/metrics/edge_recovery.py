@@ -38,17 +38,19 @@ class EdgeRecovery(Metric):
     type_name = "edge_recovery"
     requires = ("edges",)
     variables = (
-        Variable("exact_recovery", "probability of exact recovery", share=True),
-        Variable("f1", "F1 score", share=True),
-        Variable("precision", "share of selected pairs that are edges", share=True),
-        Variable("recall", "share of edges that are selected", share=True),
-        Variable("auc", "area under the ROC curve", share=True),
-        Variable("false_edges", "unjoined pairs selected"),
-        Variable("missed_edges", "edges not selected"),
+        Variable("exact_recovery", "probability of exact recovery", share=True, better="higher"),
+        Variable("f1", "F1 score", share=True, better="higher"),
+        Variable(
+            "precision", "share of selected pairs that are edges", share=True, better="higher"
+        ),
+        Variable("recall", "share of edges that are selected", share=True, better="higher"),
+        Variable("auc", "area under the ROC curve", share=True, better="higher"),
+        Variable("false_edges", "unjoined pairs selected", better="lower"),
+        Variable("missed_edges", "edges not selected", better="lower"),
         Variable("true_edges", "joined pairs among those scored"),
-        Variable("gap", "weakest joined pair less strongest unjoined pair"),
+        Variable("gap", "weakest joined pair less strongest unjoined pair", better="higher"),
         Variable("edge_weight", "smallest true edge weight, in magnitude"),
-        Variable("max_error", "largest error of an estimated weight"),
+        Variable("max_error", "largest error of an estimated weight", better="lower"),
     )
 
     def target(self, truth: Truth, scores: Scores) -> NDArray[Any]:
