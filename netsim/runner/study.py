@@ -71,7 +71,7 @@ def run(
 
 def run_study(scenario: Scenario, runner: Runner) -> xr.Dataset:
     """Tune the learners that ask for it, finish the grid, and save both."""
-    groups = {}
+    groups: dict[str, xr.Dataset] = {}
 
     def saved() -> xr.Dataset:
         results = runner.store.dataset(outline)
