@@ -46,3 +46,19 @@ def test_a_later_format_is_refused(tmp_path):
     xr.load_dataset(FORMAT_1).assign_attrs(format_version=99).to_netcdf(tmp_path / "later.nc")
     with pytest.raises(netsim.InputError, match="a later netsim"):
         open_results(tmp_path / "later.nc")
+
+
+@pytest.mark.filterwarnings("ignore::netsim.errors.NetsimWarning")
+@pytest.mark.parametrize("name", ["finished.nc", "killed.nc"])
+def test_a_study_of_format_1_with_a_plugin_file_is_replayed_and_extended(tmp_path, name):
+    folder = shutil.copytree(FORMAT_1.with_name("format-1-study"), tmp_path / "study")
+    (folder / "toys.py.txt").rename(folder / "toys.py")
+    scenario, stored = folder / "study.toml", xr.load_dataset(folder / "finished.nc")
+    trial = netsim.replay(folder / name, scenario=scenario, run=1)
+    assert trial.measures["draw"]["gap"] == stored.gap.sel(learner="draw", run=1)
+
+    extended = netsim.run(scenario, runs=3, output=folder / name, workers=1)
+    xr.testing.assert_equal(extended[list(stored)].isel(run=[0, 1]).reset_coords(drop=True), stored.reset_coords(drop=True))
+    afresh = netsim.run(scenario, runs=3, workers=1)
+    for variable in ("score", "node_score", "max_error", "vector_error"):
+        xr.testing.assert_allclose(extended[variable], afresh[variable], atol=1e-6)
