@@ -52,8 +52,3 @@ def test_each_layer_imports_only_those_below():
         parts = {name.split(".")[1] for name in imports(path) if name.startswith("netsim.")}
         upward += [(path.name, part) for part in parts & {*LAYERS[LAYERS.index(own) + 1 :]}]
     assert not upward
-
-
-def test_every_public_name_resolves_and_is_documented():
-    aliases = {"Floats", "Indices", "hookimpl"}
-    assert all(getattr(netsim, name).__doc__ for name in {*netsim.__all__} - aliases)

@@ -1,5 +1,6 @@
 """The README and the manual: their blocks run, their links lead somewhere, and they are current."""
 
+import doctest
 import os
 import re
 import runpy
@@ -8,8 +9,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import attrs
+import numpy as np
 import pytest
+from matplotlib import pyplot
 
+import netsim
 from tests.studies import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -64,6 +69,19 @@ def test_every_link_leads_somewhere_and_every_page_and_figure_is_linked():
     assert {*PAGES[1:], *(ROOT / "docs/figures").iterdir()} <= linked
 
 
-def test_the_components_page_is_current():
-    maker = runpy.run_path(str(ROOT / "docs/make_components.py"))
-    assert maker["PAGE"].read_text(encoding="utf-8") == maker["page"](), "run make_components.py"
+@pytest.mark.parametrize("name", ["components.md", "api.md"])
+def test_a_reference_page_is_current(name):
+    page = runpy.run_path(str(ROOT / "docs/make_reference.py"))["PAGES"][name]()
+    assert (ROOT / "docs" / name).read_text(encoding="utf-8") == page, "run make_reference.py"
+
+
+@pytest.mark.filterwarnings("ignore::netsim.errors.NetsimWarning")
+@pytest.mark.parametrize("name", sorted({*netsim.__all__} - {"Floats", "Indices", "hookimpl"}))
+def test_every_public_name_has_an_example_that_runs(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {"attrs": attrs, "netsim": netsim, "np": np, "__name__": "__main__"}
+    example = doctest.DocTestParser().get_doctest(getattr(netsim, name).__doc__, names, name, None, 0)
+    failed, tried = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(example)
+    pyplot.close("all")
+    assert tried
+    assert not failed
