@@ -5,8 +5,6 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-import attrs
-
 import netsim
 import netsim.testing
 from netsim.components.catalogue import Catalogue
@@ -75,7 +73,9 @@ def api_page() -> str:
     sections = {title: [] for title in SECTIONS}
     for name in sorted(named, key=lambda name: (name[0].isupper(), name)):
         module = named[name].__module__.removeprefix("netsim.")
-        sections[next(t for t, starts in SECTIONS.items() if module.startswith(starts))].append(name)
+        sections[next(t for t, starts in SECTIONS.items() if module.startswith(starts))].append(
+            name
+        )
     lines = [API, "| Section | Names |", "|---|---|"]
     for title, names in sections.items():
         lines.append(f"| {title} | {', '.join(f'`{name}`' for name in names)} |")

@@ -80,7 +80,9 @@ def test_a_reference_page_is_current(name):
 def test_every_public_name_has_an_example_that_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"attrs": attrs, "netsim": netsim, "np": np, "__name__": "__main__"}
-    example = doctest.DocTestParser().get_doctest(getattr(netsim, name).__doc__, names, name, None, 0)
+    example = doctest.DocTestParser().get_doctest(
+        getattr(netsim, name).__doc__, names, name, None, 0
+    )
     failed, tried = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(example)
     pyplot.close("all")
     assert tried

@@ -58,7 +58,10 @@ def test_a_study_of_format_1_with_a_plugin_file_is_replayed_and_extended(tmp_pat
     assert trial.measures["draw"]["gap"] == stored.gap.sel(learner="draw", run=1)
 
     extended = netsim.run(scenario, runs=3, output=folder / name, workers=1)
-    xr.testing.assert_equal(extended[list(stored)].isel(run=[0, 1]).reset_coords(drop=True), stored.reset_coords(drop=True))
+    xr.testing.assert_equal(
+        extended[list(stored)].isel(run=[0, 1]).reset_coords(drop=True),
+        stored.reset_coords(drop=True),
+    )
     afresh = netsim.run(scenario, runs=3, workers=1)
     for variable in ("score", "node_score", "max_error", "vector_error"):
         xr.testing.assert_allclose(extended[variable], afresh[variable], atol=1e-6)

@@ -1,5 +1,6 @@
 import pytest
 
+import netsim
 from netsim.components.discovery import installed_plugins
 from netsim.parameters import parameters_of
 from netsim.testing import check_component
@@ -15,6 +16,10 @@ SETTINGS = {
     "signal graph_filter": [{"samples": 5000, "sources": 4}, {"sampler": "moments"}],
     "observer nodes": [{"nodes": (4, 2, 9)}],
     "observer random_subset": [{"fraction": 0.5}, {"count": 4, "noise": 0.5}],
+    "graph drawn": [{"base": "sparse_shape"}],
+    "policy drawn": [{"base": "random_weights"}],
+    "signal drawn": [{"base": "delayed"}],
+    "observer drawn": [{"base": "distortion"}],
     "clusterer threshold": [{"value": 0.02}],
 }
 
@@ -31,5 +36,5 @@ def test_every_built_in_keeps_the_contract(name, tmp_path):
         if name == "graph file":
             (path := tmp_path / "g.txt").write_text("a b\nb c\nc d\nd e\n")
             settings = {"path": path, **settings}
-        check_component(BUILT_INS[name](**settings))
+        check_component(netsim.component(*name.split(), **settings))
     assert all(each.doc for each in parameters_of(BUILT_INS[name]).values())
