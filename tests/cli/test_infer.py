@@ -47,7 +47,10 @@ def test_edges_in_every_format():
     assert all(label in printed for label in LABELS[:4])
     assert "2 directed edges among 6 series" in printed
     table = pd.read_csv("e.csv")
-    assert list(table) == ["source", "target", "weight", "strength", "q_value"]
+    assert list(table) == [
+        *("source", "target", "weight", "strength", "q_value"),
+        *("probability", "lag", "directed"),
+    ]
     assert list(table.source) == ["'=SUM(A1)", "[bold]"]
     graph = nx.read_graphml("e.graphml")
     assert list(graph) == LABELS

@@ -30,7 +30,7 @@ def chain(rows=600):
 def test_edges_run_from_cause_to_effect_with_their_weights():
     result = infer_edges(chain(), truth=[("a", "b"), ("b", "c")])
     table = ranked(result)
-    assert list(table) == ["source", "target", "weight", "strength", "q_value"]
+    assert list(table)[:5] == ["source", "target", "weight", "strength", "q_value"]
     assert table[["source", "target"]].to_numpy().tolist() == [["a", "b"], ["b", "c"]]
     np.testing.assert_allclose(table.weight, [0.8, -0.4], atol=3 / np.sqrt(600))
     assert result.selected.sel(source="a", target="b")
@@ -38,7 +38,7 @@ def test_edges_run_from_cause_to_effect_with_their_weights():
 
 
 def test_it_is_the_scenario_with_one_learner():
-    scenario = {"data": {"series": chain()}, "learners": {"edges": {"estimator": "granger_test"}}}
+    scenario = {"data": {"series": chain()}, "learners": {"edges": {"estimator": "auto"}}}
     study = netsim.run(scenario, workers=1)
     np.testing.assert_array_equal(study.q_value.squeeze(), infer_edges(chain()).q_value)
     pd.testing.assert_frame_equal(ranked(study), ranked(infer_edges(chain())))
@@ -87,9 +87,9 @@ def test_a_component_of_the_user_s_own():
     ("keywords", "message"),
     [
         ({"estimator": "pca"}, "use infer centrality"),
-        ({"estimator": {"lag": 2}}, "^estimator.lag is not a parameter of granger_test"),
+        ({"estimator": {"lag": 2}}, "^estimator.lag is not a parameter of auto"),
         ({"transfrom": "diff"}, "^transfrom .* did you mean 'transform'"),
-        ({"end": "2020-01-05"}, "needs at least 11 samples"),
+        ({"end": "2020-01-05"}, "^auto cannot run: it needs at least"),
     ],
 )
 def test_refusals_are_in_the_caller_s_words(keywords, message):
@@ -176,3 +176,12 @@ def test_an_answer_on_noise_comes_with_its_doubt(infer, options, scale, note):
     noise[:, 0] *= scale
     with pytest.warns(netsim.NetsimWarning, match=note):
         infer(noise, **options)
+
+
+def test_centrality_of_many_more_series_than_rows_needs_no_covariance():
+    rng = np.random.default_rng(0)
+    loadings = rng.uniform(0.2, 1, 60_000)
+    series = np.outer(rng.normal(size=60), loadings) + rng.normal(0, 0.3, (60, 60_000))
+    result = infer_centrality(series, standardize=False, prepare=False)
+    expected = np.linalg.svd(series - series.mean(axis=0), full_matrices=False)[2][0]
+    np.testing.assert_allclose(result.score, np.abs(expected), atol=1e-9)
