@@ -33,6 +33,8 @@ class EdgeRecovery(Metric):
     two. ``gap`` is the least strength of a joined pair less the greatest of an unjoined one: some
     threshold recovers the graph exactly if it is positive. ``max_error`` compares the scores with
     the operator's entries, so it suits estimators of the weights, such as ``granger``.
+    ``average_precision`` is the mean, over the edges, of the share of edges among the pairs that
+    are at least as strong. Like ``auc`` it needs no threshold. Chance gives about the density.
     """
 
     type_name = "edge_recovery"
@@ -51,6 +53,7 @@ class EdgeRecovery(Metric):
         Variable("gap", "weakest joined pair less strongest unjoined pair", better="higher"),
         Variable("edge_weight", "smallest true edge weight, in magnitude"),
         Variable("max_error", "largest error of an estimated weight", better="lower"),
+        Variable("average_precision", "average precision", share=True, better="higher"),
     )
 
     def target(self, truth: Truth, scores: Scores) -> NDArray[Any]:
@@ -120,11 +123,17 @@ def _counts(joined: NDArray[np.bool_], selected: NDArray[np.bool_]) -> dict[str,
 
 
 def _separation(joined: Floats, unjoined: Floats) -> dict[str, float]:
-    """The gap and the AUC of two groups of strengths. A tie counts a half."""
+    """How two groups of strengths stand apart. In the AUC, a tie counts a half."""
     if not (len(joined) and len(unjoined)):
-        return {"gap": nan, "auc": nan}
-    weakest = joined.min()
-    rivals = np.sort(unjoined[unjoined >= weakest])  # The rest lose to every edge.
-    ranks = rivals.searchsorted(joined, "left") + rivals.searchsorted(joined, "right")
+        return {"gap": nan, "auc": nan, "average_precision": 1.0 if len(joined) else nan}
+    joined = np.sort(joined)
+    rivals = np.sort(unjoined[unjoined >= joined[0]])  # The rest lose to every edge.
+    weaker = rivals.searchsorted(joined, "left")
+    ranks = weaker + rivals.searchsorted(joined, "right")
     beaten = len(unjoined) - len(rivals) + ranks.sum() / (2 * len(joined))
-    return {"gap": float(weakest - unjoined.max()), "auc": float(beaten / len(unjoined))}
+    found = len(joined) - joined.searchsorted(joined)
+    return {
+        "gap": float(joined[0] - unjoined.max()),
+        "auc": float(beaten / len(unjoined)),
+        "average_precision": float((found / (found + len(rivals) - weaker)).sum() / len(joined)),
+    }

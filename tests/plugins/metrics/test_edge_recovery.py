@@ -30,6 +30,7 @@ def test_matches_sklearn_on_a_directed_graph_with_tied_scores(symmetric):
             "recall": metrics.recall_score(joined, selected),
             "f1": metrics.f1_score(joined, selected),
             "auc": metrics.roc_auc_score(joined, scores.values),
+            "average_precision": metrics.average_precision_score(joined, scores.values),
             "false_edges": false,
             "missed_edges": missed,
             "true_edges": joined.sum(),
