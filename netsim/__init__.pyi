@@ -12,6 +12,7 @@ from .errors import NetsimWarning as NetsimWarning
 from .errors import suggest as suggest
 from .inference.api import infer_centrality as infer_centrality
 from .inference.api import infer_edges as infer_edges
+from .inference.communities import infer_communities as infer_communities
 from .inference.export import plot_inferred as plot_inferred
 from .inference.export import save_inferred as save_inferred
 from .interfaces import Clusterer as Clusterer
@@ -45,6 +46,7 @@ from .scores.answers import ranked as ranked
 from .scores.answers import ranked_influence as ranked_influence
 from .scores.edges import EdgeScores as EdgeScores
 from .scores.nodes import NodeScores as NodeScores
+from .scores.partition import Partition as Partition
 from .scores.scores import Decision as Decision
 from .scores.scores import Scores as Scores
 from .training import train as train

@@ -1,4 +1,4 @@
-"""``netsim infer edges`` and ``netsim infer centrality``."""
+"""``netsim infer edges``, ``centrality`` and ``communities``."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -14,7 +14,7 @@ from netsim.errors import InputError
 from netsim.readers.layout import FILE_OPTIONS
 
 app = typer.Typer(
-    help="Infer edges or centrality from measured series.",
+    help="Infer edges, centrality or communities from measured series.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
@@ -136,6 +136,20 @@ def centrality(
     from netsim.inference.api import infer_centrality
 
     _infer(infer_centrality, standardize=standardize, **options)
+
+
+@app.command(epilog=_OTHER_FILES)
+@_with_shared_options
+def communities(
+    count: Annotated[
+        int | None, Option(min=1, metavar="N", help="How many. Default: chosen from the data.")
+    ] = None,
+    **options: Any,
+) -> None:
+    """Find the groups of series that move together, or that there are none."""
+    from netsim.inference.communities import infer_communities
+
+    _infer(infer_communities, count=count, **options)
 
 
 def _learner(estimator: str | None, clusterer: str | None, settings: list[str]) -> dict[str, Any]:
