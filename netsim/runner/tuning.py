@@ -37,7 +37,7 @@ def tuned(scenario: Scenario, runner: Runner) -> tuple[Scenario, Outline, xr.Dat
 
     # Whatever can be refused is refused before the tuning, which may take long.
     if runner.earlier:
-        runner.guard(runner.outline(_every_choice(scenario)), tried)
+        runner.guard(runner.outline(every_choice(scenario)), tried)
     try:
         if runner.lacks(tried, wanted):
             runner.check(scenario, runner.outline(scenario))
@@ -124,7 +124,7 @@ def _points_with(scenario: Scenario, choices: Mapping[str, Indices]) -> list[Poi
     return points
 
 
-def _every_choice(scenario: Scenario) -> Scenario:
+def every_choice(scenario: Scenario) -> Scenario:
     """All the points that a tuning could lead to."""
     points, count = [], len(scenario.points)
     for place in range(max(each.size for each in scenario.tunings)):
