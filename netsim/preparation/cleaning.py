@@ -14,6 +14,7 @@ from netsim.preparation.folding import folded_cycles, repeat_exactly, sharp_feat
 from netsim.preparation.levels import block_size, find_levels
 from netsim.preparation.panel import Mask, Panel, dot, persistence
 from netsim.preparation.periods import Cycle, Cycles, Dates, calendar_cycles
+from netsim.preparation.pooling import sure
 from netsim.preparation.wandering import Signs, wandering
 from netsim.values.arrays import Floats, Indices
 
@@ -23,7 +24,7 @@ _BRIEF = 60
 _FEWEST_MOVES = 12  # A series that changes less often is its few steps or events, and nothing else.
 _NOTHING_LEFT = 1e-9  # Of a series' variance.
 _ROWS_SORTED_BY = 5000
-_MOST_CELLS = 4_000_000
+_MOST_CELLS, _MOST_SERIES = 4_000_000, 2000  # In one portion.
 _SECOND_LOOK = 5000  # Rows. In more, a shift is too small a part of the spectrum to hide a cycle.
 
 
@@ -94,7 +95,8 @@ def _clean(
     calendar = [] if dates is None else calendar_cycles(dates)
     plain, likely = np.zeros((2, len(stack)), bool)
     means = np.zeros((len(stack), rows // block_size(rows)))
-    for some in _portions(stack, usable):
+    portions = _portions(stack, usable)
+    for some in portions:
         panel = Panel.of(stack[some])
         levels, cycles, left = _explained(panel, calendar, brief)
         _describe(levels, cycles, series[some], rows, findings)
@@ -106,6 +108,10 @@ def _clean(
         if not brief:
             plain[some], likely[some], means[some] = Signs.of(panel, left)
             plain[some[exact]] = likely[some[exact]] = False
+        nothing = not (cycles or levels.found.any() or plain.any())
+        if nothing and some is portions[0] and len(usable) > 2 * _MOST_SERIES:
+            # Nothing is shared, so only the series that stand out by themselves are worth a search.
+            portions[1:] = _portions(stack, _outstanding(stack, np.concatenate(portions[1:])))
     by_recording = (np.split(each, count) for each in (plain, likely, means))
     return np.concatenate([*map(wandering, *by_recording)])
 
@@ -123,12 +129,21 @@ def _is_coarser(values: Floats, starts: Indices) -> bool:
 
 
 def _portions(stack: Floats, usable: Indices) -> list[Indices]:
-    """A large panel in parts, to spare memory. The order of the series doesn't decide them."""
-    parts = min(math.ceil(len(usable) * stack.shape[1] / _MOST_CELLS), len(usable))
+    """A large panel as fair samples of its series. Their order doesn't decide them."""
+    share = max(stack.shape[1] / _MOST_CELLS, 1 / _MOST_SERIES)
+    parts = min(math.ceil(len(usable) * share), len(usable))
     if parts > 1:
         start = np.nan_to_num(np.diff(stack[usable, :_ROWS_SORTED_BY]))
         usable = usable[np.argsort(persistence(start))]
-    return np.array_split(usable, parts) if parts else []
+    return [usable[first::parts] for first in range(parts)]
+
+
+def _outstanding(stack: Floats, among: Indices) -> Indices:
+    """The series that are plainly not white noise, by Box and Pierce's test at two lags."""
+    values = stack[among]
+    values = np.nan_to_num(values - own_means(values)[:, None], copy=False)
+    squares = sum(dot(values[:, lag:], values[:, :-lag]) ** 2 for lag in (1, 2))
+    return among[values.shape[1] * squares > 2 * sure(len(among)) * dot(values, values) ** 2]
 
 
 def _explained(panel: Panel, calendar: list[Cycle], brief: bool) -> tuple[Levels, Cycles, Panel]:

@@ -8,12 +8,15 @@ from netsim.values.arrays import Floats, Labels
 
 _UNEXPLAINED = 0.01
 _FEWEST_ROWS = 20
+_MOST_SERIES = 4000  # All pairs are compared.
 _MOST_NAMED = 5
 _WILD = 8  # Mean deviations.
 
 
 def note_redundant(series: Floats, labels: Labels) -> None:
     """The changes from row to row are compared, since slow series can be much alike by chance."""
+    if len(series) > _MOST_SERIES:
+        return
     series = np.nan_to_num(np.diff(series))
     moves = np.count_nonzero(series, axis=1) >= _FEWEST_ROWS
     if moves.sum() < 2:

@@ -9,6 +9,7 @@ from netsim.preparation.panel import Mask, Panel, block_means, dot, persistence
 from netsim.preparation.pooling import sure
 from netsim.values.arrays import Floats
 
+_MOST_PAIRS = 1_000_000  # That are tested for ties.
 _LEAST_MEMORY = 0.95  # Below this, differencing would lose more than it mends.
 _DICKEY_FULLER = 20.6  # T (1 − φ) of a random walk exceeds this one time in a hundred.
 
@@ -43,7 +44,7 @@ def wandering(plain: Mask, likely: Mask, means: Floats) -> Mask:
     """
     # A table of prices is to be treated alike.
     found = (likely if plain.sum() > max(likely.sum() / 2, 1) else plain).copy()
-    if found.any():
+    if 0 < found.sum() * len(found) <= _MOST_PAIRS:
         followed = _followed(means, found)
         # Where one tie is sure, the series are a system, and weaker ties are believed.
         if followed.max() > 2 * sure(len(means) ** 2) + 6:

@@ -1,5 +1,6 @@
 """Measured series are prepared by their dates, and what is not interaction gives no answer."""
 
+import tracemalloc
 import warnings
 
 import networkx as nx
@@ -92,6 +93,18 @@ def test_centrality_has_no_units_and_finds_the_hub_of_a_star(with_inputs):
     )
     assert scaled.strength.to_numpy().argmax() == 0
     np.testing.assert_allclose(scaled.score, plain.score, atol=1e-6)
+
+
+def test_very_wide_series_need_no_table_of_pairs():
+    rng = np.random.default_rng(0)
+    loadings = rng.random(60_000)
+    series = np.outer(rng.normal(size=60), loadings) + rng.normal(size=(60, 60_000))
+    tracemalloc.start()
+    result = noted(netsim.infer_centrality, series)[0]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30 * series.nbytes
+    assert np.corrcoef(result.strength, loadings)[0, 1] > 0.7
 
 
 @pytest.mark.parametrize("shape", [nuisances.straight, nuisances.shift])

@@ -159,6 +159,15 @@ def test_a_large_panel_is_prepared_in_portions_with_the_same_result(monkeypatch)
     assert error(prepared(values)[0], whole) < 0.01
 
 
+def test_among_very_many_series_the_one_with_a_trend_is_found():
+    plain = np.random.default_rng(0).normal(size=(60, 9000))
+    values = plain.copy()
+    values[:, 77] += np.arange(60) / 2
+    values, notes = prepared(values)
+    assert notes.startswith("took out a straight trend from 's77' (")
+    assert error(values, plain) < 0.2
+
+
 @pytest.mark.parametrize("own_slopes", [False, True])
 def test_brief_recordings_lose_their_levels_and_their_course_or_slopes(own_slopes):
     rng = np.random.default_rng(0)

@@ -52,10 +52,11 @@ def test_a_link_survives_the_filter(name):
 
 
 @pytest.mark.parametrize("name", ESTIMATORS)
-@pytest.mark.parametrize("pole", [0, 0.9])
-def test_ordinary_series_keep_their_numbers(name, pole):
+@pytest.mark.parametrize(("pole", "weekends"), [(0, 0), (0.9, 0), (0, 5)])
+def test_ordinary_series_keep_their_numbers(name, pole, weekends):
     rng = np.random.default_rng(3)
     series = with_holes(rng, autoregressive(rng, 300, 6, pole, 0.5), 0.02)
+    series += weekends * (np.arange(300)[:, None] % 7 > 4)
     on, off = (answer(series, name, detect_filters=detect).scores for detect in (True, False))
     np.testing.assert_array_equal(on.strength, off.strength)
     np.testing.assert_array_equal(on.p_values, off.p_values)

@@ -10,6 +10,7 @@ from netsim import Floats, NetsimWarning, Observation, parameter
 
 _SHORTEST_SEGMENT, _LONGEST_SEGMENT = 16, 512
 _MOST_SEGMENTS = 24
+_LINE_REACH = 3  # The taper spreads a line over this many frequencies on each side.
 
 
 def detect_filters_parameter() -> Any:
@@ -51,8 +52,7 @@ class Spectra(NamedTuple):
         for segment in segments[:: 1 + len(segments) // _MOST_SEGMENTS]:
             power = power + np.abs(np.fft.rfft(taper * _bridged(segment), axis=0)).T ** 2
         power = np.maximum(power / power.mean(axis=1, keepdims=True), 1e-12)
-        memory = power @ np.cos(np.linspace(0, np.pi, power.shape[1])) / power.shape[1]
-        return cls(power, (1 - memory**2) / np.exp(np.log(power).mean(axis=1)))
+        return cls(power, _gain(power))
 
     @property
     def filtered(self) -> NDArray[np.bool_]:
@@ -79,6 +79,17 @@ class Spectra(NamedTuple):
         left = self.power / (1 + damping * common)
         left /= left.mean(axis=1, keepdims=True)
         return (1 - crowding) * left.shape[1] / (left @ left.T)
+
+
+def _gain(power: Floats) -> Floats:
+    """By Kolmogorov's formula. Lines are cut off first, since a cycle is no filter."""
+    for extreme in (np.minimum, np.maximum):
+        for _ in range(_LINE_REACH):
+            wider = np.pad(power, [(0, 0), (1, 1)], "reflect")
+            power = extreme(extreme(wider[:, :-2], wider[:, 2:]), power)
+    power = power / power.mean(axis=1, keepdims=True)
+    memory = power @ np.cos(np.linspace(0, np.pi, power.shape[1])) / power.shape[1]
+    return (1 - memory**2) / np.exp(np.log(power).mean(axis=1))
 
 
 def _bridged(segment: Floats) -> Floats:
