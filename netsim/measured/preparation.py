@@ -17,6 +17,8 @@ from netsim.readers.notes import counted, named, note
 from netsim.values.array_signal import ArraySignal
 from netsim.values.arrays import Floats, Indices
 
+_SWITCH = " (--no-prepare keeps the series as they are)"
+
 
 def prepared_signal(
     loaded: Loaded, transform: str | None, prepare: bool
@@ -56,7 +58,7 @@ def prepared_signal(
         seams = lengths.cumsum()[:-1]
         dates = _dates(loaded, series.index, seams)
         values, rows, offsets = prepared_recordings(
-            np.split(values, seams), labels, n, dates, difference=transform is None
+            np.split(values, seams), labels, n, dates, difference=transform is None, advice=_SWITCH
         )
     recorded = {"missing_share": loaded.missing_share}
     known: dict[str, Any] = {}

@@ -9,7 +9,6 @@ from netsim.readers.notes import listed, note
 from netsim.values.arrays import Indices, Labels
 
 _MOST_NAMED = 6
-SWITCH = "--no-prepare keeps the series as they are"
 
 
 @attrs.define
@@ -29,7 +28,7 @@ class Findings:
         for series in self.removed.values():
             series -= self.differenced
 
-    def tell(self) -> None:
+    def tell(self, advice: str) -> None:
         parts = [
             f"{what} from {self._names(series - self.exact)}"
             for what, series in self.removed.items()
@@ -37,11 +36,11 @@ class Findings:
         ]
         if parts:
             rest = f"; and {len(parts) - 8} more" if len(parts) > 8 else ""
-            note(f"took out {'; '.join(parts[:8])}{rest} ({SWITCH})")
+            note(f"took out {'; '.join(parts[:8])}{rest}{advice}")
         if self.differenced:
             note(
                 "took the changes from row to row of series that wander like random walks: "
-                f"{self._names(self.differenced)} ({SWITCH})"
+                f"{self._names(self.differenced)}{advice}"
             )
         if self.exact:
             note(

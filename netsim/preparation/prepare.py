@@ -65,8 +65,12 @@ def prepared_recordings(
     dates: Sequence[Dates] | None = None,
     *,
     difference: bool = True,
+    advice: str = "",
 ) -> Prepared:
-    """Prepare recordings, ``time × series``. The series after the first ``nodes`` are inputs."""
+    """Prepare recordings, ``time × series``. The series after the first ``nodes`` are inputs.
+
+    ``advice`` ends the notes on what was changed.
+    """
     findings = Findings(labels)
     raw = [each.T for each in recordings]
     clean, wanders = cleaned(raw, dates, np.arange(len(labels)), findings)
@@ -80,7 +84,7 @@ def prepared_recordings(
         for each, changed in zip(clean, changes, strict=True):
             each[wanders, 1:] = changed
         clean, raw = ([each[:, 1:] for each in x if each.shape[1] > 1] for x in (clean, raw))
-    findings.tell()
+    findings.tell(advice)
     lengths = [each.shape[1] for each in clean]
     values = np.concatenate([each.T for each in clean], out=np.empty((sum(lengths), len(labels))))
     note_redundant(values[: max(_ROWS_COMPARED, 3 * nodes), :nodes].T, labels[:nodes])

@@ -60,7 +60,7 @@ def test_a_nuisance_goes_from_the_series_that_have_it_and_no_others(name, gaps):
     np.testing.assert_array_equal(values[:, 2:], plain[:, 2:])
     np.testing.assert_array_equal(np.isnan(values), np.isnan(plain))
     assert name in notes
-    assert "'s0', 's1' (--no-prepare" in notes
+    assert notes.endswith(" from 's0', 's1'")
 
 
 def test_all_at_once_and_a_wild_value_pulls_at_nothing():
@@ -94,7 +94,7 @@ def test_wandering_series_are_differenced_one_by_one():
     values, notes = prepared(mixed)
     np.testing.assert_allclose(values[:, :2], plain[1:, :2], atol=1e-12)
     np.testing.assert_array_equal(values[:, 2:], mixed[1:, 2:])
-    assert "random walks: 's0', 's1' (" in notes
+    assert notes.endswith("random walks: 's0', 's1'")
 
 
 def test_walks_whose_levels_are_tied_keep_them():
@@ -103,7 +103,7 @@ def test_walks_whose_levels_are_tied_keep_them():
     values[1:, 2] += values[:-1, 0]
     result, notes = prepared(values)
     np.testing.assert_array_equal(result[:, [0, 2]], values[1:, [0, 2]])
-    assert "random walks: 's1' (" in notes
+    assert notes.endswith("random walks: 's1'")
 
 
 def oscillators(rng, rows):
@@ -164,7 +164,7 @@ def test_among_very_many_series_the_one_with_a_trend_is_found():
     values = plain.copy()
     values[:, 77] += np.arange(60) / 2
     values, notes = prepared(values)
-    assert notes.startswith("took out a straight trend from 's77' (")
+    assert notes == "took out a straight trend from 's77'"
     assert error(values, plain) < 0.2
 
 
@@ -186,7 +186,7 @@ def test_brief_recordings_lose_their_levels_and_their_course_or_slopes(own_slope
 def test_inputs_are_prepared_too_and_held_ones_at_their_own_pace():
     weekly = noise(1, rows=180, n=2)
     inputs = (weekly + np.outer(np.arange(180) / 10, [1, 0])).repeat(5, axis=0)
-    with pytest.warns(netsim.NetsimWarning, match="a straight trend from 'u' "):
+    with pytest.warns(netsim.NetsimWarning, match=r"a straight trend from 'u'$"):
         result = netsim.prepare(observed(noise(), inputs=inputs, input_labels=["u", "v"]))
     assert error(result.inputs(), weekly.repeat(5, axis=0)) < 0.05
     assert not np.diff(result.inputs().reshape(180, 5, 2), axis=1).any()
