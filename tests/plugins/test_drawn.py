@@ -107,6 +107,8 @@ def test_distortions():
     np.testing.assert_allclose(distorted(binary=True, floor=0.9)[1].mean(axis=0), 0.1)
     assert distorted(counts=4)[1].mean() == pytest.approx(4, abs=3 * np.sqrt(4 / 12000))
     assert np.corrcoef(distorted(common=2)[1].T).min() > 0.2
+    assert stats.kurtosis(distorted(common=2, bursts=0.7, memory=0)[1]).min() > 1
+    assert abs(np.corrcoef(distorted(common=2, delay=999, memory=0)[1].T)[0, 1]) < 0.05
     assert np.corrcoef(abs(distorted(volatility=0.8)[1].T)).min() > 0.2
 
 

@@ -22,6 +22,10 @@ class Distortion(Observer):
     probe: Observer = parameter(AllNodes(), "The observer whose series are distorted.")
     common: float = parameter(0.0, "Typical size of hidden series that are added to all.", ge(0))
     factors: int = parameter(1, "Number of those. The first adds with one sign.", ge(1), le(100))
+    delay: int = parameter(0, "They reach each series up to so many rows late.", ge(0), le(1000))
+    bursts: float = parameter(
+        0.0, "Standard deviation of the logarithm of their shocks' size.", ge(0), le(3)
+    )
     volatility: float = parameter(
         0.0, "Standard deviation of the logarithm of a slow factor on them all.", ge(0), le(3)
     )
@@ -42,24 +46,24 @@ class Distortion(Observer):
         recordings = seen.recordings()
         values = np.concatenate(recordings)
         values = (values - np.nanmean(values, axis=0)) / (np.nanstd(values, axis=0) + 1e-300)
-        if self.common:
-            loadings = self.common * rng.uniform(0.3, 1.7, values.shape[1])
-            values += self._slow(len(values), rng) * loadings
-            for _ in range(self.factors - 1):
-                values += self._slow(len(values), rng) * rng.normal(
-                    0, self.common / 2, len(loadings)
-                )
+        rows, n = values.shape
+        for factor in range(self.factors if self.common else 0):
+            loadings = rng.normal(0, 0.5, n) if factor else rng.uniform(0.3, 1.7, n)
+            hidden = self._slow(rows + self.delay, rng, self.bursts)[:, 0]
+            times = np.arange(rows)[:, None] + rng.integers(self.delay + 1, size=n)
+            values += self.common * loadings * hidden[times]
         if self.volatility:
-            values *= np.exp(self.volatility * self._slow(len(values), rng))
+            values *= np.exp(self.volatility * self._slow(rows, rng))
         touched = rng.random(values.shape[1]) < self.share
         values[:, touched] = self._bent(values[:, touched], rng)
         parts = iter(np.split(values, np.cumsum([len(each) for each in recordings])))
         return seen.transformed(lambda _: next(parts))
 
-    def _slow(self, rows: int, rng: Generator) -> Floats:
+    def _slow(self, rows: int, rng: Generator, bursts: float = 0.0) -> Floats:
         from scipy.signal import lfilter
 
         kicks = rng.standard_normal((rows, 1))
+        kicks *= np.exp(bursts * rng.standard_normal((rows, 1)) - bursts**2)
         kicks[1:] *= np.sqrt(1 - self.memory**2)
         return lfilter([1], [1, -self.memory], kicks, axis=0)
 
