@@ -225,7 +225,7 @@ def _far_lags(history: History, most: int = 3) -> tuple[int, ...]:
     farthest = min(history.reach, len(history.rows) // history.recordings // 8)
     if farthest <= near or n > 600:
         return ()
-    innovations = history.innovations[: int(_LARGE / n**2)].clip(-3, 3)
+    innovations = history.innovations[: int(_LARGE / 5 / n**2)].clip(-3, 3)
     squares = innovations**2
     best, where = np.zeros((n, n)), np.zeros((n, n), int)
     for lag in range(farthest + 1):

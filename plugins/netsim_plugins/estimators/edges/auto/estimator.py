@@ -31,10 +31,10 @@ class Auto(Estimator):
 
     The evidence comes from stepwise and ridge regressions, on values and on ranks, with lags,
     same-time terms, bends and products, and from the shapes of the series. A small neural network
-    that was fitted to netsim's simulations weighs it. ``strength`` is the edge's log odds. ``lag``
-    is that of the source's strongest term, 0 for the same time, and the score is the linear weight
-    at that lag, in the data's units. ``directed`` says that the edge is at least 80% likely to run
-    this way, if the two series are joined at all.
+    that was fitted to netsim's simulations weighs it. ``strength`` is ``−log(1 − probability)``.
+    ``lag`` is that of the source's strongest term, 0 for the same time, and the score is the linear
+    weight at that lag, in the data's units. ``directed`` says that the edge is at least 80% likely
+    to run this way, if the two series are joined at all.
     """
 
     type_name = "auto"
@@ -62,7 +62,7 @@ class Auto(Estimator):
         return EdgeScores(
             history.among_all(effects.weight),
             observation.labels,
-            strength=log_odds,
+            strength=np.logaddexp(0, log_odds),
             p_values=p_values,
             probability=probability,
             lag=history.among_all(effects.lag),
