@@ -33,12 +33,6 @@ class Authored(str):
         return [x if at % 2 else x.replace(r"\$", "$") for at, x in enumerate(parts)]
 
 
-def joined(*labels: str) -> Authored:
-    """Several labels as one, in which text stays text."""
-    # A backslash at the end of one part must not escape a dollar sign that opens the next.
-    return Authored("".join(re.sub(r"\\$", r"\\ ", text(each)) for each in labels))
-
-
 def text(value: Any) -> str:
     """A label for matplotlib, which must not read a name or a piece of data as mathematics."""
     return value if isinstance(value, Authored) else str(value).replace("$", r"\$")

@@ -14,7 +14,7 @@ from netsim.plots import legends
 from netsim.plots.scales import Scale, label
 from netsim.plots.style import Style
 from netsim.results.crossing import steepest_dimension
-from netsim.results.naming import labelled, longest_dimension, name_of
+from netsim.results.naming import SELF_EVIDENT, labelled, longest_dimension, name_of
 from netsim.results.outline import dimension_name
 from netsim.results.summary import (
     Results,
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_PANELS = 36
-_SELF_EVIDENT = ("case", "learner")
 
 
 def plot_curves(
@@ -82,7 +81,7 @@ def plot_curves(
         _draw_panels(axes, summary, lines, split, chosen, results.attrs)
         chosen.name_axes(axes, own_figure=ax is None)
         if lines:
-            title = None if lines in _SELF_EVIDENT else _name(summary[lines], results.attrs)
+            title = None if lines in SELF_EVIDENT else _name(summary[lines], results.attrs)
             (legends.above if ax is None else legends.inside)(axes, title, chosen)
         if ax is None and not chosen.sized:  # A figure that is sized for a paper gets its caption.
             _add_caption(axes[0].figure, summary, results.sizes["run"])
@@ -185,7 +184,7 @@ def _name(values: xr.DataArray, attributes: Any) -> str:
 
 def _setting(value: xr.DataArray, attributes: Any) -> str:
     shown = label(*labelled(value))
-    return shown if value.name in _SELF_EVIDENT else f"{_name(value, attributes)} = {shown}"
+    return shown if value.name in SELF_EVIDENT else f"{_name(value, attributes)} = {shown}"
 
 
 def _is_logarithmic(summary: xr.DataArray, style: Style) -> bool:

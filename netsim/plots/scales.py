@@ -31,7 +31,13 @@ def label(value: Any) -> str:
     digits, _, power = f"{value:.2e}".partition("e")
     if not power or -4 < int(power) < 4:
         return f"{value:.4g}"
-    return f"{float(digits):g}·10{str(int(power)).translate(_SUPERSCRIPTS)}".removeprefix("1·")
+    return with_power(f"{float(digits):g}e{power}").removeprefix("1·")
+
+
+def with_power(number: str) -> str:
+    """``3.0e+06`` as 3.0·10⁶."""
+    digits, _, power = number.partition("e")
+    return f"{digits}·10{str(int(power)).translate(_SUPERSCRIPTS)}" if power else digits
 
 
 @attrs.frozen

@@ -17,6 +17,9 @@ from netsim.results.outline import dimension_name
 if TYPE_CHECKING:
     import xarray as xr
 
+SELF_EVIDENT = ("case", "learner")
+"""The dimensions whose values need no name beside them."""
+
 _LONGEST_WORDS = 42
 _QUANTITY = re.compile(r"(?!The |In )\w+( \w+)? of [^.,;:]+")
 
