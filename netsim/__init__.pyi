@@ -34,6 +34,8 @@ from .plots.trial import plot_scores as plot_scores
 from .plots.trial import plot_trial as plot_trial
 from .preparation.prepare import prepare as prepare
 from .progress_bar import progress as progress
+from .publishing.report import report as report
+from .publishing.tables import table as table
 from .readers.graphs.read import read_graph as read_graph
 from .readers.series.read import read_series as read_series
 from .results.crossing import crossing as crossing

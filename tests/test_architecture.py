@@ -11,8 +11,8 @@ from tests.studies import ROOT
 LAYERS = [
     *("errors", "compiling", "memory", "files", "logbook", "progress_bar", "drawing", "values"),
     *("scores", "interfaces", "parameters", "fingerprints", "dynamics", "components", "readers"),
-    *("preparation", "measured", "trial", "results", "scenario", "runner", "plots", "inference"),
-    *("training", "testing", "cli", "__main__"),
+    *("preparation", "measured", "trial", "results", "scenario", "runner", "plots", "publishing"),
+    *("inference", "training", "testing", "cli", "__main__"),
 ]
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import typer
 
-from netsim.cli import components, infer, inspect, new, results, study, train
+from netsim.cli import components, infer, inspect, new, publishing, results, study, train
 from netsim.cli.printing import tell
 from netsim.errors import InputError, NetsimWarning
 
@@ -29,6 +29,9 @@ app.command()(study.check)
 app.command()(train.train)
 app.command()(results.show)
 app.command()(results.plot)
+app.command()(publishing.report)
+app.command()(publishing.export)
+app.command()(publishing.schema)
 app.command("list")(components.list_components)
 app.command()(components.describe)
 app.command()(inspect.inspect)

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from netsim.cli.publishing import schema
 from netsim.errors import InputError
 
 app = typer.Typer(
@@ -28,7 +29,9 @@ def scenario(name: Annotated[Path, typer.Argument(help="Writes NAME.toml.")]) ->
     typed = shlex.quote(str(path))
     result = shlex.quote(f"results/{stem}.nc")
     _write(path, "scenario.toml", name=stem, path=typed, result=result)
-    print(f"Wrote {path}. Next:\n\n  netsim run {typed}\n  netsim plot {result}")
+    written = _write_schema(path.parent)
+    also = f", and {written} for your editor" if written else ""
+    print(f"Wrote {path}{also}. Next:\n\n  netsim run {typed}\n  netsim plot {result}")
 
 
 @app.command()
@@ -52,6 +55,7 @@ def plugin(name: Annotated[Path, typer.Argument(help="Writes the folder NAME.")]
     }
     for template, file in files.items():
         _write(name / file, f"plugin/{template}", **names)
+    _write_schema(name, name / files["model.py"])
     print(
         f"Wrote {name}, with the model {model!r} in {files['model.py']}. Next:\n\n"
         f"  cd {shlex.quote(str(name))}\n"
@@ -59,6 +63,14 @@ def plugin(name: Annotated[Path, typer.Argument(help="Writes the folder NAME.")]
         "  python -m pytest\n"
         "  netsim run scenario.toml"
     )
+
+
+def _write_schema(folder: Path, *plugins: Path) -> Path | None:
+    """Write the file that a new scenario's first line names, unless the folder has it."""
+    if (path := folder / "netsim.schema.json").exists():
+        return None
+    schema(path, list(plugins))
+    return path
 
 
 def _words(name: Path) -> list[str]:

@@ -8,7 +8,7 @@ import typer
 
 from netsim.cli.options import declared_by, taking
 from netsim.cli.printing import tell
-from netsim.cli.summary import print_csv, print_summary
+from netsim.cli.summary import print_csv, print_for_paper, print_summary
 from netsim.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,10 +19,12 @@ Scenario = Annotated[
     Path | None, typer.Option(help="The scenario, for a study that used plugin files.")
 ]
 
+Names = list[str] | None
+
 _MOST_TRIALS_DRAWN = 3
 
 
-def _opened(path: Path, scenario: Path | None) -> "xr.Dataset":
+def opened_with_plugins(path: Path, scenario: Path | None) -> "xr.Dataset":
     """The results, after loading the plugins that may know their kind of scores."""
     from netsim.components.catalogue import catalogue_of
     from netsim.results.output import current_results
@@ -43,11 +45,24 @@ def show(
         str | None,
         typer.Option(metavar="LEARNER|DIM=VALUE", help="Show paired differences from this."),
     ] = None,
+    latex: Annotated[bool, typer.Option("--latex", help="Print a table for LaTeX.")] = False,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print one in Markdown.")] = False,
+    rows: Annotated[Names, typer.Option(metavar="DIM,DIM", help="That table's rows.")] = None,
+    columns: Annotated[Names, typer.Option(metavar="DIM,DIM", help="Its columns.")] = None,
+    digits: Annotated[int | None, typer.Option(help="Its numbers' digits. Default: 3.")] = None,
     scenario: Scenario = None,
 ) -> None:
-    """Print the summary of a study, finished or not, and its notes."""
-    results = _opened(path, scenario)
-    if csv:
+    """Print the summary of a study, finished or not, and its notes; or a table for a paper."""
+    if csv + latex + markdown > 1:
+        raise InputError("give only one of --csv, --latex and --markdown")
+    layout = {"rows": rows, "columns": columns, "digits": digits}
+    layout = {key: value for key, value in layout.items() if value is not None}
+    if layout and not (latex or markdown):
+        raise InputError(f"--{next(iter(layout))} is for a table: add --latex or --markdown")
+    results = opened_with_plugins(path, scenario)
+    if latex or markdown:
+        print_for_paper(results, metric, baseline, format="latex" if latex else "markdown", **layout)
+    elif csv:
         print_csv(results, metric, baseline)
     else:
         print_summary(results, metric, baseline)
@@ -100,7 +115,7 @@ def plot(
 
     output = output or path.with_name(f"{path.stem}{'-trial' if trial else ''}.png")
     check_format(output)
-    results = _opened(path, scenario)
+    results = opened_with_plugins(path, scenario)
     runs = results.run.values.tolist()
     one_point = results.status.size == len(runs) * results.sizes["learner"]
     where = dict(map(read_assignment, re.split(r",(?=\s*[\w.]+\s*=)", trial))) if trial else {}

@@ -21,7 +21,6 @@ def print_summary(
 ) -> None:
     """The means, or for one trial on measured data each learner's answer; then the notes."""
     from netsim.plots.inferred import measured_answers
-    from netsim.results.notes import notes_of
 
     if (answers := measured_answers(results)) and not (metrics or baseline):
         for name, answer in answers.items():
@@ -34,6 +33,21 @@ def print_summary(
             print(f"Learner {name} declined to answer.")
     else:
         _print_means(results, metrics, baseline)
+    _tell_notes(results)
+
+
+def print_for_paper(
+    results: xr.Dataset, metrics: list[str] | None, baseline: str | None, **layout: Any
+) -> None:
+    from netsim.publishing.tables import table
+
+    print(table(results, metrics, baseline=_parsed(results, baseline), **layout), end="")
+    _tell_notes(results)
+
+
+def _tell_notes(results: xr.Dataset) -> None:
+    from netsim.results.notes import notes_of
+
     sys.stdout.flush()
     for note in notes_of(results):
         tell(f"note: {note}")

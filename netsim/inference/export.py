@@ -13,13 +13,14 @@ from netsim.drawing import FORMATS, save_figure
 from netsim.errors import InputError
 from netsim.files import refuse_to_replace, replacing, write_csv
 from netsim.plots.inferred import plot_inferred
+from netsim.publishing.report import report
 from netsim.results.storage import save_dataset
 from netsim.scores.answers import one_answer
 
 if TYPE_CHECKING:
     import xarray as xr
 
-SUFFIXES = (".csv", ".graphml", ".nc", *FORMATS)
+SUFFIXES = (".csv", ".graphml", ".nc", ".html", *FORMATS)
 
 
 def check_output(path: Path, overwrite: bool) -> None:
@@ -36,9 +37,9 @@ def save_inferred(
     overwrite: bool = False,
     all_pairs: bool = False,
 ) -> None:
-    """Write one answer as a table, a graph, a dataset or a plot, whole or not at all.
+    """Write one answer as a table, a graph, a dataset, a report or a plot, whole or not at all.
 
-    The name ends in ``.csv``, ``.graphml``, ``.nc``, ``.png``, ``.svg`` or ``.pdf``.
+    The name ends in ``.csv``, ``.graphml``, ``.nc``, ``.html``, ``.png``, ``.svg`` or ``.pdf``.
 
     >>> netsim.save_inferred(netsim.NodeScores([0.6, 0.8], ["a", "b"]).to_dataset(), "nodes.csv")
     """
@@ -46,6 +47,8 @@ def save_inferred(
     suffix, (kind, answer) = path.suffix.lower(), one_answer(result)
     if suffix == ".nc":
         save_dataset(result, path)
+    elif suffix == ".html":
+        report(result, path)
     elif suffix == ".csv":
         with replacing(path) as partial:
             write_csv(kind.sheet(answer, all_pairs), partial)

@@ -19,6 +19,7 @@ from netsim.fingerprints.syntax import own_files
 from netsim.publishing.environment import write_requirements
 from netsim.publishing.report import report
 from netsim.publishing.resolved import from_settings, from_text, stored_tables, texts_in
+from netsim.publishing.sources import Sources
 from netsim.results.identity import identities
 from netsim.results.migration import current_settings, with_current_hashes
 from netsim.results.storage import save_dataset
@@ -30,17 +31,12 @@ from netsim.scenario.load import load_scenario
 if TYPE_CHECKING:
     import xarray as xr
 
-_OWN_NAMES = (
-    *("readme.md", "scenario.toml", "settings.json", "requirements.txt", "report.html"),
-    *("original.nc", "sha256sums", "wheels", "results", ".venv"),
-)
-
 
 def export(results: xr.Dataset, folder: Path, scenario: Path | None, with_data: bool) -> list[str]:
     """Write the folder, whole or not at all, and give what its reader should know."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} exists already; name a new folder, or an empty one")
-    sources = _Sources(results, scenario, with_data)
+    sources = Sources(results, scenario, with_data)
     text, notes = sources.scenario_text()
     if "status" in results and (pending := int((results.status == Status.PENDING).sum())):
         notes.append(f"the study is not finished: {pending:,} answers are pending in original.nc")
@@ -56,7 +52,7 @@ def export(results: xr.Dataset, folder: Path, scenario: Path | None, with_data: 
 
 
 def _fill(
-    folder: Path, results: xr.Dataset, sources: _Sources, scenario: str, notes: list[str]
+    folder: Path, results: xr.Dataset, sources: Sources, scenario: str, notes: list[str]
 ) -> list[str]:
     for place, path in sources.copied().items():
         (folder / place).parent.mkdir(parents=True, exist_ok=True)
@@ -76,7 +72,7 @@ def _fill(
     return doubts
 
 
-def _readme(results: xr.Dataset, sources: _Sources, notes: list[str]) -> str:
+def _readme(results: xr.Dataset, sources: Sources, notes: list[str]) -> str:
     more = []
     if sources.places:
         where = "are here" if sources.with_data else "are not here. Put them at these paths first"
@@ -94,120 +90,3 @@ def _readme(results: xr.Dataset, sources: _Sources, notes: list[str]) -> str:
     )
 
 
-class _Sources:
-    """The files that a result used, where they are now, and where each goes in the folder."""
-
-    def __init__(self, results: xr.Dataset, scenario: Path | None, with_data: bool) -> None:
-        self._results, self.with_data = results, with_data
-        self._rebuilder = Rebuilder(results, scenario)
-        self._said = texts_in(stored_tables(results))
-        self.settings = self._rebuilder.settings
-        values = with_items([each["parameters"] for each in self.settings["components"]])
-        files = (x for x in values if isinstance(x, dict) and {"file", "sha256"} <= x.keys())
-        self.hashes: dict[str, str] = {each["file"]: each["sha256"] for each in files}
-        self.places: dict[str, str] = {}
-        for name, digest in sorted(self.hashes.items(), key=lambda x: not _stays(x[0])):
-            base = f"data/{PurePosixPath(name).name}"
-            choices = (name, base, f"data/{digest[:12]}/{PurePosixPath(name).name}")
-            free = (x for x in choices if _stays(x) and x not in self.places.values())
-            if (place := next(free, None)) is None:
-                raise InputError(f"these results name a file {name!r}, which no folder can hold")
-            self.places[name] = place
-
-        self._unchecked: list[str] = []
-        self._data = dict(self._found_data())
-        self._plugins = self._rebuilder.plugins if scenario else list(self._found_plugins())
-
-    def _found_data(self) -> Iterator[tuple[str, Path]]:
-        for name, digest in self.hashes.items():
-            try:
-                yield self.places[name], self._rebuilder.file(name, digest, self._said)
-            except InputError as error:
-                if self.with_data:
-                    raise
-                self._unchecked.append(str(error))
-
-    def _found_plugins(self) -> Iterator[Path]:
-        """With no scenario named, a plugin file is copied on the word of its hash, and never run."""
-        for name, digest in json.loads(self._results.attrs.get("plugin_files", "{}")).items():
-            path = self._rebuilder.file(name, digest, self._said)
-            if imports_own_files(path):
-                raise InputError(
-                    f"{name} imports files of its own, of which these results hold no hash: "
-                    "name the scenario, with --scenario"
-                )
-            self._unchecked.append(f"only --scenario lets netsim run {name}")
-            yield path
-
-    def copied(self) -> dict[str, Path]:
-        """By their places, the files to copy."""
-        copies = dict(self._data) if self.with_data else {}
-        for plugin in self._plugins:
-            roots = [plugin.absolute().parent, *map(Path, filter(None, sys.path)), Path.cwd()]
-            for path in own_files(plugin.absolute()):
-                root = next(each for each in roots if path.is_relative_to(each))
-                place = path.relative_to(root).as_posix()
-                if copies.setdefault(place, path).read_bytes() != path.read_bytes():
-                    raise InputError(f"the plugins have two files named {place}; rename one")
-        return copies
-
-    def scenario_text(self) -> tuple[str, list[str]]:
-        """The first form of the scenario that describes the stored trials, and notes on it."""
-        results, plugins = self._results, [each.name for each in self._plugins]
-        # In format 1, [data] was not prepared unless it said so. Today its text would be.
-        outdated = results.attrs["format_version"] == 1 and "data" in self.settings["points"][0]
-        if stored_tables(results) and not outdated:
-            text = from_text(results, self.places, plugins)
-            if self._unchecked or not self._differences(text):
-                return text, self._notes()
-        text = from_settings(results, self.settings, self.places, plugins)
-        if not self._unchecked and (causes := self._differences(text)):
-            raise InputError(f"these results cannot be repeated here: {'; '.join(causes)}")
-        notes = self._notes()
-        if "cases" in (tables := tomllib.loads(text)) and [*tables["cases"]] != self.settings["axes"].get("case"):
-            notes.append("scenario.toml has a case for each point of the original sweep")
-        return text, notes
-
-    def _notes(self) -> list[str]:
-        return [f"scenario.toml was not checked against the results: {x}" for x in self._unchecked]
-
-    def _differences(self, text: str) -> list[str]:
-        """Why this scenario would not give the stored trials. It runs no plugin that it names."""
-        tables = _with_paths(tomllib.loads(text), self._data)
-        for table in (tables, *tables.get("set", ())):
-            for key in [key for key in table if key.partition(".")[0] == "plugins"]:
-                del table[key]
-        try:
-            scenario = load_scenario(tables | {"plugins": self._plugins})
-            self._rebuilder.refuse_unvouched(scenario)
-        except InputError as error:
-            return [each.removeprefix("scenario: ") for each in str(error).splitlines()]
-        stored = current_settings(with_current_hashes(self._results.attrs, scenario.entries))
-        if scenario.runs != stored["runs"]:
-            return ["the number of runs differs"]
-        possible = {each.key: each for each in outline_of(scenario).identities}
-        for was in identities(stored):
-            if was.key not in possible:
-                return min((x.differences(was, set()) for x in possible.values()), key=len) or [
-                    "its metrics differ"
-                ]
-        return []
-
-
-def imports_own_files(plugin: Path) -> bool:
-    return len(own_files(plugin.absolute())) > 1
-
-
-def _stays(name: str) -> bool:
-    """Whether a file of this name lies inside the folder, and replaces nothing of the export's."""
-    parts = PurePosixPath(name).parts
-    inside = bool(parts) and not {"..", "/"} & {*parts} and not {"\\", ":", "\n"} & {*name}
-    return inside and parts[0].lower() not in _OWN_NAMES and not name.startswith("~")
-
-
-def _with_paths(value: Any, paths: dict[str, Path]) -> Any:
-    if isinstance(value, dict):
-        return {key: _with_paths(each, paths) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_with_paths(each, paths) for each in value]
-    return paths.get(value, value) if isinstance(value, str) else value

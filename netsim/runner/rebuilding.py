@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import warnings
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +23,7 @@ from netsim.results.migration import current_settings, with_current_hashes
 from netsim.results.naming import labels_in
 from netsim.scenario.document import Document, Given, read_document
 from netsim.scenario.load import load_scenario
+from netsim.scenario.model import Scenario
 from netsim.trial.trial import Point
 
 if TYPE_CHECKING:
@@ -45,23 +47,16 @@ class Rebuilder:
         """The point at this position, with these of its learners."""
         if (numerics := self.settings["numerics"]) != identity.NUMERICS:
             raise self._other_numbers("netsim", numerics, identity.NUMERICS)
-        tables: Table = {"plugins": self._plugins}
-        for slot, position in self.settings["points"][index].items():
-            path = slot.split(".")
-            if path[0] == "learners" and path[1] not in learners:
-                continue
-            table = self._table(slot, position)
-            if path[2:3] == ["defaults"]:
-                continue  # They are checked, and will be chosen again.
-            if path[2:] == ["metrics", "0"]:
-                tables = assigned(tables, path[:-1], [])
-            tables = assigned(tables, path, table)
+        tables = point_tables(self.settings["points"][index], learners, self._table)
         for name in self._labels.keys() & set(learners):
             tables = assigned(tables, ["learners", name, "label"], self._labels[name])
-        rebuilt = load_scenario(tables, needs_learners=False)
+        rebuilt = load_scenario(tables | {"plugins": self.plugins}, needs_learners=False)
+        self.refuse_unvouched(rebuilt)
+        return rebuilt.points[0]
+
+    def refuse_unvouched(self, rebuilt: Scenario) -> None:
         for unvouched in rebuilt.files.keys() - self._vouched:
             raise InputError(f"these results name {unvouched.name} with no hash, so it is not read")
-        return rebuilt.points[0]
 
     def _other_numbers(self, what: str, was: Any, now: Any) -> InputError:
         version = json.loads(self._attributes.get("versions", "{}")).get("netsim", "unknown")
@@ -71,7 +66,8 @@ class Rebuilder:
         )
 
     @cached_property
-    def _plugins(self) -> list[Path]:
+    def plugins(self) -> list[Path]:
+        """The plugin files of the scenario that was named, if the results used any."""
         if not (used := json.loads(self._attributes.get("plugin_files", "{}"))):
             return []
         if not self._named:
@@ -95,7 +91,7 @@ class Rebuilder:
             if is_built_in(component):
                 raise self._other_numbers(stored["type"], was.split()[-1], component.numerics)
             change = f"the code of {stored['type']} has changed"
-            if any(path.stem == stored["plugin"] for path in self._plugins):
+            if any(path.stem == stored["plugin"] for path in self.plugins):
                 raise InputError(f"{change} since these results")
             warnings.warn(f"{change}, so the replay may differ", NetsimWarning, stacklevel=4)
         return {"type": component, **self._value(slot, stored["parameters"])}
@@ -109,9 +105,9 @@ class Rebuilder:
                     and (getattr(x, "kind", 0), getattr(x, "type_name", 0)) == named
                 ):
                     return x
-        catalogue = catalogue_of(self._plugins)
+        catalogue = catalogue_of(self.plugins)
         for name in (f"{stored['plugin']}:{stored['type']}", stored["type"])[
-            : 1 + bool(self._plugins)
+            : 1 + bool(self.plugins)
         ]:
             with suppress(InputError):
                 return catalogue.find(stored["kind"], name).component
@@ -128,20 +124,25 @@ class Rebuilder:
         if "sha256" not in value:
             return {key: self._value(slot, each) for key, each in value.items()}
         if "file" in value:
-            return self._file(value["file"], value["sha256"])
+            return self.file(value["file"], value["sha256"])
         for each in self._given:
             if type(each).__name__ == value["object"] and value_digest(each) == value["sha256"]:
                 return each
         raise InputError(f"{slot} used a {value['object']}: give the same dict as scenario=")
 
-    def _file(self, name: str, digest: str) -> Path:
-        """Look beside the scenario, the result and here, and where this process last saw it."""
+    def file(self, name: str, digest: str, hints: Sequence[str] = ()) -> Path:
+        """Look beside the scenario, the result and here, and where this process last saw it.
+
+        ``hints`` are further texts that may be its path.
+        """
         folder, listed = self._document.folder, json.loads(self._attributes.get("data_files", "{}"))
-        alike = (x for x in self._given if isinstance(x, str) and x.endswith(Path(name).name))
+        texts = (each for each in (*self._given, *hints) if isinstance(each, str))
+        alike = (x for x in texts if x.endswith(Path(name).name))
         paths = [
             folder / name,
             *(folder / Path(each).expanduser() for each in alike),
             *(self._result_folder / each for each, known in listed.items() if known == digest),
+            self._result_folder.parent / name,  # As results/ lies beside a scenario.
             Path(self.settings.get("folder", ""), name),
             *filter(None, [HASHED.get(digest)]),
         ]
@@ -156,6 +157,24 @@ class Rebuilder:
             f"these results used {name}, which is not here: work in its folder, or name the "
             "scenario, with scenario= or --scenario"
         )
+
+
+def point_tables(
+    slots: Mapping[str, int], learners: Sequence[str], table_at: Callable[[str, int], Table]
+) -> Table:
+    """One point as a scenario's tables. ``table_at`` gives that of a slot's stored component."""
+    tables: Table = {}
+    for slot, position in slots.items():
+        path = slot.split(".")
+        if path[0] == "learners" and path[1] not in learners:
+            continue
+        table = table_at(slot, position)
+        if path[2:3] == ["defaults"]:
+            continue  # They are checked, and will be chosen again.
+        if path[2:] == ["metrics", "0"]:
+            tables = assigned(tables, path[:-1], [])
+        tables = assigned(tables, path, table)
+    return tables
 
 
 def plugin_files(document: Document) -> list[Path]:
