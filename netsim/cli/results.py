@@ -9,6 +9,7 @@ import typer
 from netsim.cli.options import declared_by, taking
 from netsim.cli.printing import tell
 from netsim.cli.summary import print_csv, print_for_paper, print_summary
+from netsim.cli.tuned import print_tuned
 from netsim.errors import InputError
 
 if TYPE_CHECKING:
@@ -61,11 +62,14 @@ def show(
         raise InputError(f"--{next(iter(layout))} is for a table: add --latex or --markdown")
     results = opened_with_plugins(path, scenario)
     if latex or markdown:
-        print_for_paper(results, metric, baseline, format="latex" if latex else "markdown", **layout)
+        print_for_paper(
+            results, metric, baseline, format="latex" if latex else "markdown", **layout
+        )
     elif csv:
         print_csv(results, metric, baseline)
     else:
         print_summary(results, metric, baseline)
+        print_tuned(results)
 
 
 def _style(

@@ -3,12 +3,12 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
-from enum import Enum
+from enum import EnumType
 from pathlib import Path
 from types import NoneType
-from typing import Any, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
-from netsim.components.conversion import choices_of, takes_formula, validators_of
+from netsim.components.conversion import takes_formula
 from netsim.parameters import LISTS, Parameter, options
 
 Schema = dict[str, Any]
@@ -26,7 +26,7 @@ _BOUNDS = {"<": "exclusiveMaximum", "<=": "maximum", ">": "exclusiveMinimum", ">
 def parameter_schema(parameter: Parameter) -> Schema:
     """Of a parameter that is not a component: its type, bounds, default and description."""
     schema = type_schema(parameter.type, takes_formula(parameter.type))
-    for each in validators_of(parameter):
+    for each in parameter.field.metadata.get("validators", [parameter.field.validator]):
         if hasattr(each, "compare_op") and _is_json(each.bound):
             schema[_BOUNDS[each.compare_op]] = each.bound
     if not parameter.required and _is_json(parameter.default):
@@ -45,8 +45,10 @@ def type_schema(wanted: Any, formula: bool = False) -> Schema:
         return any_of(type_schema(each, formula) for each in members) if members else {}
     [wanted] = members
     origin, arguments = get_origin(wanted) or wanted, get_args(wanted)
-    if choices := choices_of(wanted):
-        return one_of_names(each.value if isinstance(each, Enum) else each for each in choices)
+    if origin is Literal:
+        return one_of_names(arguments)
+    if isinstance(wanted, EnumType):
+        return one_of_names(each.value for each in wanted.__members__.values())
     if origin in LISTS:
         item = type_schema(arguments[0], formula) if arguments else {}
         if origin is tuple and arguments[1:] not in ((), (...,)):
@@ -54,7 +56,8 @@ def type_schema(wanted: Any, formula: bool = False) -> Schema:
             return {"type": "array", "items": items, "minItems": len(items), "maxItems": len(items)}
         return one_or_list(item)
     if origin in (dict, Mapping):
-        return {"type": "object", "additionalProperties": type_schema((*arguments, Any)[-1 if not arguments else 1])}
+        inner = type_schema(arguments[1]) if arguments else {}
+        return {"type": "object", "additionalProperties": inner}
     if wanted not in _TYPES:
         return {}
     types = _TYPES[wanted]

@@ -31,9 +31,7 @@ class Entries:
     caption: list[str]
 
 
-def means_of(
-    results: xr.Dataset, metrics: Sequence[str], baseline: Any, digits: int
-) -> Entries:
+def means_of(results: xr.Dataset, metrics: Sequence[str], baseline: Any, digits: int) -> Entries:
     import xarray as xr
 
     metrics = list(dict.fromkeys(checked_name(results, name) for name in metrics))

@@ -48,7 +48,9 @@ def write_requirements(versions: Mapping[str, str], folder: Path) -> list[str]:
         if wheel := _packed(each, folder / "wheels"):
             lines.append(f"./wheels/{wheel}")
         else:
-            doubts.append(f"{name} {each.version} came from no index, and must be installed by hand")
+            doubts.append(
+                f"{name} {each.version} came from no index, and must be installed by hand"
+            )
     # No index serves a local version, such as 2.1+cpu.
     lines += [f"{name}=={version.partition('+')[0]}" for name, version in sorted(pins.items())]
     (folder / "requirements.txt").write_text("\n".join([*lines, ""]), encoding="utf-8")
@@ -104,7 +106,9 @@ def _packed(package: metadata.Distribution, folder: Path) -> str | None:
 
 def _sources(package: metadata.Distribution) -> Iterator[tuple[str, Path]]:
     """Each file by its name in a wheel. An editable package lists none, but has entry points."""
-    listed = (file.parts[0].removesuffix(".py") for file in package.files or () if file.suffix == ".py")
+    listed = (
+        file.parts[0].removesuffix(".py") for file in package.files or () if file.suffix == ".py"
+    )
     modules = {*listed, *(each.module.partition(".")[0] for each in package.entry_points)}
     for module in modules:
         if not module.isidentifier() or module.startswith("__editable__"):

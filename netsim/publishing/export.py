@@ -5,28 +5,17 @@ from __future__ import annotations
 import json
 import platform
 import shutil
-import sys
 import tempfile
-import tomllib
-from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from string import Template
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from netsim.components.tables import with_items
 from netsim.errors import InputError
-from netsim.fingerprints.syntax import own_files
 from netsim.publishing.environment import write_requirements
 from netsim.publishing.report import report
-from netsim.publishing.resolved import from_settings, from_text, stored_tables, texts_in
 from netsim.publishing.sources import Sources
-from netsim.results.identity import identities
-from netsim.results.migration import current_settings, with_current_hashes
-from netsim.results.storage import save_dataset
+from netsim.results.storage import open_groups, save_dataset
 from netsim.results.store import Status
-from netsim.runner.rebuilding import Rebuilder
-from netsim.scenario.coordinates import outline_of
-from netsim.scenario.load import load_scenario
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -58,7 +47,8 @@ def _fill(
         (folder / place).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, folder / place)
     doubts = write_requirements(json.loads(results.attrs["versions"]), folder)
-    save_dataset(results, folder / "original.nc")
+    source = Path(results.encoding["source"])  # A study that is under way has only a journal.
+    save_dataset(results, folder / "original.nc", open_groups(source) if source.exists() else {})
     hashes = "".join(f"{sha}  {sources.places[name]}\n" for name, sha in sources.hashes.items())
     texts = {
         "scenario.toml": scenario,
@@ -88,5 +78,3 @@ def _readme(results: xr.Dataset, sources: Sources, notes: list[str]) -> str:
         command="run scenario.toml",
         more="".join(more),
     )
-
-

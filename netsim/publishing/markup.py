@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
 
 class Markup(ABC):
+    spans = True
+    """Whether a heading can stand over several columns."""
+
     def label(self, label: str) -> str:
         """A label on one line. Only an author's own has mathematics."""
         parts = label.parts() if isinstance(label, Authored) else [label]
@@ -100,6 +103,8 @@ class Latex(Markup):
     def table(self, cells: pd.DataFrame, left: int, caption: str) -> str:
         columns = "l" * left + "c" * (cells.shape[1] - left)
         options = {"column_format": columns, "hrules": True, "multicol_align": "c"}
+        if cells.columns.nlevels == 1:  # Or pandas would print each heading as a tuple.
+            cells = cells.set_axis(cells.columns.get_level_values(0), axis="columns")
         lines = cells.style.hide(axis="index").to_latex(**options).splitlines()
         body = lines.index(r"\midrule") + 1
         for row in reversed(range(1, len(cells)) if left > 1 else ()):
@@ -129,6 +134,8 @@ def _rules_under(columns: pd.Index, level: int) -> str:
 class Markdown(Markup):
     """As GitHub and Jupyter read it."""
 
+    spans = False
+
     def text(self, text: str) -> str:
         return re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", text)
 
@@ -142,7 +149,7 @@ class Markdown(Markup):
         return f"{f'**{mean}**' if best else mean} {beside}".strip()
 
     def table(self, cells: pd.DataFrame, left: int, caption: str) -> str:
-        headers = [": ".join(filter(None, each)) for each in cells.columns]
+        headers = [", ".join(filter(None, each)) for each in cells.columns]
         rows = cells.to_markdown(index=False, headers=headers, disable_numparse=True)
         return f"{rows}\n\n{caption}\n"
 

@@ -57,7 +57,8 @@ def plain_table(rows: Any, columns: Any = None, caption: str = "", name: str = "
     """A frame or a list of rows, unless it is empty."""
     import pandas as pd
 
-    frame = pd.DataFrame(rows, columns=columns, dtype=object)
+    named = None if columns is None else pd.Index(columns, dtype=object)  # Labels stay authored.
+    frame = pd.DataFrame(rows, columns=named, dtype=object)
     return [Block("table", listing(frame, MARKUPS["html"], caption, 4), name)] if len(frame) else []
 
 

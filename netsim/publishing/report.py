@@ -15,6 +15,7 @@ from netsim.files import refuse_to_replace, replacing
 from netsim.measured.chance import Explained
 from netsim.plots.curves import plot_curves
 from netsim.plots.inferred import plot_inferred
+from netsim.publishing.entries import printed
 from netsim.publishing.page import Block, Section, bullets, figure, page, plain_table
 from netsim.publishing.tables import answers_in, opened, table
 from netsim.results.migration import current_settings
@@ -28,6 +29,7 @@ from netsim.results.summary import (
     variable_names,
     variable_of,
 )
+from netsim.results.tuned import chosen_values, tuned_learners, tuning_notes
 from netsim.scores.answers import one_answer
 
 if TYPE_CHECKING:
@@ -61,7 +63,9 @@ def report(results: Results, output: str | os.PathLike[str] | None = None) -> st
     results = opened(results)
     title = str(results.attrs.get("name", "Results"))
     if answers := answers_in(results):
-        lead, sections = "Inferred from measured series.", list(_of_answers(results, answers))
+        files = ", ".join(json.loads(results.attrs.get("data_files", "{}")))
+        lead = f"Inferred from {files or 'measured series'}."
+        sections = list(_of_answers(results, answers))
     else:
         lead, sections = _extent(results := as_results(results)), list(_of_study(results))
     text = page(title, lead, [*sections, *_provenance(results)])
@@ -95,6 +99,7 @@ def _of_study(results: xr.Dataset) -> Iterator[Section]:
         draw = partial(plot_curves, results, name)
         blocks += [figure(draw, name), Block("table", table(results, name, format="html"))]
     yield Section("Results", blocks)
+    yield Section("Tuning", _of_tuning(results))
     others = [name for name in defined if name not in first]
     if results.status.size > _MOST_CELLS_FOLDED * results.sizes["run"]:
         folded = [Block("text", f"netsim show --csv prints these: {', '.join(others)}.")]
@@ -105,6 +110,23 @@ def _of_study(results: xr.Dataset) -> Iterator[Section]:
         ]
     yield Section("Other variables", folded if others else [])
     yield Section("Notes", bullets(notes_of(results) if "note" in results else ()))
+
+
+def _of_tuning(results: xr.Dataset) -> list[Block]:
+    if not (learners := tuned_learners(results)):
+        return []
+    how = (
+        f"{name} was tuned for a {each['better']} mean {each['metric']}, on {each['runs']:,} runs "
+        "that are not among those reported."
+        for name, each in learners.items()
+    )
+    chosen = chosen_values(results)
+    named = {dim: name_of(results[dim], results.attrs) for dim in chosen if dim in results.coords}
+    chosen["chosen"] = chosen["chosen"].map(printed)
+    for dim in named:
+        chosen[dim] = chosen[dim].map(printed)
+    values = plain_table(chosen.to_numpy(), [named.get(each, each) for each in chosen])
+    return [*bullets([*how, *tuning_notes(results)]), *values]
 
 
 def _of_answers(results: xr.Dataset, answers: dict[str, xr.Dataset]) -> Iterator[Section]:

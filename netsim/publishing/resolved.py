@@ -39,7 +39,7 @@ def texts_in(tables: Table) -> list[str]:
 
 
 def from_text(results: xr.Dataset, places: Places, plugins: list[str]) -> str:
-    """The author's own text, with its comments and overrides, naming the files where they now lie."""
+    """The author's text, with its comments and overrides, naming files where they now lie."""
     text, tables = results.attrs["scenario"], stored_tables(results)
     moved = {Path(each).name: each for each in plugins}
     listed = texts_in({"plugins": [x.get("plugins") for x in (tables, *tables.get("set", ()))]})

@@ -4,27 +4,20 @@ from __future__ import annotations
 
 import ast
 import json
-import platform
-import shutil
 import sys
-import tempfile
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
-from string import Template
 from typing import TYPE_CHECKING, Any
 
 from netsim.components.tables import with_items
 from netsim.errors import InputError
 from netsim.fingerprints.syntax import OURS, own_files
-from netsim.publishing.environment import write_requirements
-from netsim.publishing.report import report
 from netsim.publishing.resolved import from_settings, from_text, stored_tables, texts_in
 from netsim.results.identity import identities
 from netsim.results.migration import current_settings, with_current_hashes
-from netsim.results.storage import save_dataset
-from netsim.results.store import Status
 from netsim.runner.rebuilding import Rebuilder
+from netsim.runner.tuning import every_choice
 from netsim.scenario.coordinates import outline_of
 from netsim.scenario.load import load_scenario
 
@@ -71,7 +64,7 @@ class Sources:
                 self._unchecked.append(str(error))
 
     def _found_plugins(self) -> Iterator[Path]:
-        """With no scenario named, a plugin file is copied on the word of its hash, and never run."""
+        """With no scenario named, a plugin file is found by its hash, and never run."""
         for name, digest in json.loads(self._results.attrs.get("plugin_files", "{}")).items():
             path = self._rebuilder.file(name, digest, self._said)
             if _imports_a_neighbour(path):
@@ -107,7 +100,9 @@ class Sources:
         if not self._unchecked and (causes := self._differences(text)):
             raise InputError(f"these results cannot be repeated here: {'; '.join(causes)}")
         notes = self._notes()
-        if "cases" in (tables := tomllib.loads(text)) and [*tables["cases"]] != self.settings["axes"].get("case"):
+        if "cases" in (tables := tomllib.loads(text)) and [*tables["cases"]] != self.settings[
+            "axes"
+        ].get("case"):
             notes.append("scenario.toml has a case for each point of the original sweep")
         return text, notes
 
@@ -128,7 +123,8 @@ class Sources:
         stored = current_settings(with_current_hashes(self._results.attrs, scenario.entries))
         if scenario.runs != stored["runs"]:
             return ["the number of runs differs"]
-        possible = {each.key: each for each in outline_of(scenario).identities}
+        tried = every_choice(scenario) if scenario.tunings else scenario
+        possible = {each.key: each for each in outline_of(tried).identities}
         for was in identities(stored):
             if was.key not in possible:
                 return min((x.differences(was, set()) for x in possible.values()), key=len) or [

@@ -63,7 +63,9 @@ def table(
     if not (metric or rows or columns or baseline) and (answers := lone_answers(results)):
         return "\n".join(listing(ranked(x), markup, name, digits) for name, x in answers.items())
     results = as_results(results)
-    entries = means_of(results, _listed(metric) or headline_variables(results)[:1], baseline, digits)
+    entries = means_of(
+        results, _listed(metric) or headline_variables(results)[:1], baseline, digits
+    )
     return laid_out(entries, results.attrs, markup, _listed(rows), _listed(columns))
 
 
@@ -109,7 +111,9 @@ def laid_out(
 
     cells = entries.cells
     down, across = _sides(cells, rows, columns)
-    names = {str(dim): markup.label(_capital(name_of(cells[dim], attributes))) for dim in cells.dims}
+    names = {
+        str(dim): markup.label(_capital(name_of(cells[dim], attributes))) for dim in cells.dims
+    }
     values = {dim: [_value(x, markup) for x in labelled(cells[dim])] for dim in names}
     values["metric"] = [markup.label(_capital(each)) for each in entries.metric_names]
     fixed = [dim for dim in names if dim not in (*down, *across)]
@@ -117,11 +121,15 @@ def laid_out(
     shape = math.prod(cells.sizes[dim] for dim in down), -1
     flat = (cells[x].transpose(*down, *across, *fixed).values.flat for x in cells.data_vars)
     texts = [markup.cell(x, y.strip(), z) if x else "–" for x, y, z in zip(*flat, strict=True)]
-    levels = [
-        level
-        for dim in across
-        for level in ([values[dim]] if dim in (*SELF_EVIDENT, "metric") else [[names[dim]], values[dim]])
-    ] or [values["metric"]]
+    levels = []
+    for dim in across:
+        if dim in (*SELF_EVIDENT, "metric"):
+            levels += [values[dim]]
+        elif markup.spans:
+            levels += [[names[dim]], values[dim]]
+        else:
+            levels += [[f"{names[dim]} = {each}" for each in values[dim]]]
+    levels = levels or [[""]]
     headings = [(*[""] * (len(levels) - 1), names[dim]) for dim in down]
     stubs = _without_repeats(list(itertools.product(*(values[dim] for dim in down))))
     body = np.array(texts, object).reshape(shape).tolist()
@@ -149,7 +157,7 @@ def _sides(cells: xr.Dataset, rows: Sequence[str], columns: Sequence[str]) -> li
     if across:
         return [[*rest, *down], across]
     if down:
-        return [down, rest]
+        return [down, rest or ["metric"] * ("metric" not in down)]
     if swept := [dim for dim in rest if dim not in ("learner", "metric")]:
         down = ["metric"] * ("metric" in rest and "learner" in rest) + swept
         return [down, [dim for dim in rest if dim not in down] or ["metric"]]
@@ -186,5 +194,5 @@ def listing(frame: pd.DataFrame, markup: Markup, caption: str = "", digits: int 
 
     frame = frame.dropna(axis="columns", how="all") if len(frame) else frame
     rows = [list(map(cell, row)) for row in frame.astype(object).to_numpy().tolist()]
-    headings = pd.MultiIndex.from_tuples((markup.label(_capital(str(x))),) for x in frame)
+    headings = pd.MultiIndex.from_tuples((markup.label(_capital(x)),) for x in frame)
     return markup.table(pd.DataFrame(rows, columns=headings), 1, markup.label(caption))
