@@ -74,10 +74,12 @@ def test_a_file_from_outside_moves_into_the_folder(cli, quick, tmp_path, spellin
     first = netsim.run("study/a.toml", output="results/a.nc", workers=1)
     HASHED.clear()
     cli("export", "results/a.nc", "-o", "listed")
-    assert Path("listed/SHA256SUMS").read_text() == f"{file_digest(ring)}  data/ring.csv\n"
+    digest, place = Path("listed/SHA256SUMS").read_text().split()
+    assert digest == file_digest(ring)
     assert not list(Path("listed").rglob("*.csv"))
     cli("export", "results/a.nc", "-o", "out", "--data")
     ring.unlink()
+    assert file_digest(Path("out", place)) == digest
     assert Path("out/scenario.toml").read_text().startswith("# The author's comment.")
     assert_same_numbers(again(), first)
 
@@ -150,7 +152,8 @@ def test_formulas_and_a_tuning_are_repeated(cli, quick, as_text):
 
 
 def test_an_inference_is_exported(cli, quick):
-    np.savetxt("series.csv", np.random.default_rng(0).normal(size=(99, 3)), delimiter=",")
+    series = np.random.default_rng(0).normal(size=(99, 3))
+    np.savetxt("series.csv", series, delimiter=",", header="a,b,c", comments="")
     cli("infer", "edges", "series.csv", "--estimator", "granger_test", "-o", "a.nc")
     cli("export", "a.nc", "-o", "out", "--data")
     np.testing.assert_equal(again().score.squeeze().values, xr.load_dataset("a.nc").score.values)

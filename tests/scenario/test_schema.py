@@ -1,4 +1,5 @@
 import json
+import re
 import tomllib
 from pathlib import Path
 
@@ -76,6 +77,12 @@ WRONG = [
 @pytest.fixture(scope="module")
 def validator():
     return Draft7Validator(json.loads(CliRunner().invoke(app, ["schema"]).stdout))
+
+
+@pytest.fixture(autouse=True)
+def room_for_patterns(monkeypatch):
+    """jsonschema leaves it to the cache of ``re``, which holds fewer than the schema has."""
+    monkeypatch.setattr(re, "_MAXCACHE", 10_000)
 
 
 def netsim_takes(tables):
