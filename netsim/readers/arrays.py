@@ -36,10 +36,10 @@ def chosen(names: Mapping[str, Any], likely: Sequence[str], variable: str | None
         return likely[0]
     if not names:
         raise InputError("it holds no array of numbers")
-    holds = "several arrays" if likely else "no likely array among"
-    raise InputError(
-        f"it holds {holds}, {named(likely or names)}; name one as variable: {option('variable')}"
+    holds = (
+        f"several arrays, {named(likely)}" if likely else f"no likely array among {named(names)}"
     )
+    raise InputError(f"it holds {holds}; name one as variable: {option('variable')}")
 
 
 def refuse_variable(variable: str | None) -> None:
@@ -83,11 +83,26 @@ def _matlab_arrays(stream: IO[bytes]) -> dict[str, Any]:
 
 
 def _fields(struct: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """The arrays of numbers, with those within a struct as ``outer.inner``."""
+    """The arrays of numbers, with those within a struct as ``outer.inner``.
+
+    A cell array of tables is stacked, or if they differ in shape, stays an array of objects.
+    """
     for key, value in struct.items():
         if isinstance(value, Mapping):
             yield from _fields(value, f"{prefix}{key}.")
-        elif sparse.issparse(value):
-            yield prefix + key, value
-        elif isinstance(value, np.ndarray | int | float) and np.asarray(value).dtype.kind in "biuf":
-            yield prefix + key, np.asarray(value)
+        elif _is_numeric(value):
+            yield prefix + key, value if sparse.issparse(value) else np.asarray(value)
+        elif _is_cell_array_of_tables(value):
+            alike = len({each.shape for each in value}) == 1
+            yield prefix + key, np.stack(list(value)) if alike else value
+
+
+def _is_cell_array_of_tables(value: Any) -> bool:
+    cells = value if isinstance(value, np.ndarray) and value.ndim == 1 else ()
+    tables = (isinstance(x, np.ndarray) and x.ndim == 2 and _is_numeric(x) for x in cells)
+    return len(cells) > 0 and all(tables)
+
+
+def _is_numeric(value: Any) -> bool:
+    dense = isinstance(value, np.ndarray | int | float) and np.asarray(value).dtype.kind in "biuf"
+    return dense or sparse.issparse(value)

@@ -1,5 +1,6 @@
 """Guessing whether a file holds a graph or series, for a user who has not said."""
 
+import math
 import re
 import warnings
 from dataclasses import replace
@@ -41,7 +42,8 @@ def _holds_graph(path: Path, layout: Layout) -> bool:
         shapes = [
             x.shape for key, x in arrays.items() if x.ndim > 1 and layout.variable in (None, key)
         ]
-        return bool(shapes) and all(shape[-1] == shape[-2] for shape in shapes)
+        largest = max(shapes, key=math.prod, default=(0, 1))
+        return largest[-1] == largest[-2]
     if form != "csv":
         return form in GRAPH_FORMATS or (" " in form and not file.suffix.startswith(".xls"))
     with file.open_text(layout) as stream:

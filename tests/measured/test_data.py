@@ -246,9 +246,10 @@ def test_a_table_of_truth_means_what_it_would_in_a_file(truth):
 def test_a_column_of_times_takes_no_column_number(tmp_path):
     table = np.c_[np.arange(20) / 2, noise(range(20))]
     np.savetxt(tmp_path / "s.txt", table)
-    seen, _, graph, _ = load(tmp_path / "s.txt", truth=[(1, 2)])
-    [(cause, effect)] = graph.to_networkx().edges
-    np.testing.assert_allclose(seen[[cause, effect]], table[:, 2:])
+    for series in (table, tmp_path / "s.txt"):
+        seen, _, graph, _ = load(series, truth=[(1, 2)])
+        [(cause, effect)] = graph.to_networkx().edges
+        np.testing.assert_allclose(seen[[cause, effect]], table[:, 2:])
 
 
 def test_a_straight_line_in_an_array_keeps_its_number_and_is_left_out():

@@ -69,7 +69,7 @@ class NodeLink(NamedTuple):
 def _labels(ids: list[str], nodes: list[Attributes]) -> Labels:
     """The ids; or, where those are mere serial numbers, the nodes' names if no two are alike."""
     choices = [ids]
-    if all(re.fullmatch(r"n?\d+", each) for each in ids):
+    if all(re.fullmatch(r"n?\d+(::n\d+)*", each) for each in ids):
         choices = [
             [str(each.get(key, "")) for each in nodes] for key in ("label", "name")
         ] + choices
@@ -113,7 +113,7 @@ def read_gml(text: str) -> NodeLink:
 
 
 def read_json(text: str, layout: Layout) -> NodeLink:
-    """Read the node-link JSON of networkx, D3 and Cytoscape."""
+    """Read the node-link JSON of networkx, D3, Cytoscape and Gephi."""
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -126,7 +126,7 @@ def read_json(text: str, layout: Layout) -> NodeLink:
         found = [keys[end] for end in named_ends(keys) or ()] or ["source", "target"]
         source, target = str(layout.source or found[0]), str(layout.target or found[1])
         edges = [(_id(each.pop(source)), _id(each.pop(target)), each) for each in links]
-        ids = [_id(node.pop("id", index)) for index, node in enumerate(nodes)]
+        ids = [_id(node.pop("id", node.get("key", index))) for index, node in enumerate(nodes)]
     except (AttributeError, KeyError, TypeError):
         raise InputError(
             "this JSON is not node-link JSON, which has the lists 'nodes' and 'links' or 'edges'; "
@@ -150,6 +150,8 @@ def read_json(text: str, layout: Layout) -> NodeLink:
 def _unwrapped(item: Any) -> Attributes:
     if not isinstance(item, dict):
         return {"id": item}
+    if isinstance(item.get("attributes"), dict):  # graphology's, and so Gephi's.
+        return item["attributes"] | item
     return item["data"] if isinstance(item.get("data"), dict) else item
 
 

@@ -9,7 +9,7 @@ from netsim.readers.delimited import SPACES, cells_of, ragged
 from netsim.readers.notes import option, remark
 from netsim.readers.series.dates import cell_kind, is_date
 
-_COMMENT = re.compile(r"#(\s|#|$|\w+:)|%(\s|%|$)|```")
+_COMMENT = re.compile(r"#(\s|#|$|\w+:)|%(\s|%|$)|![A-Za-z]+_|```")
 _FOOTER = re.compile(r"(grand )?(totals?|sum|mean|average|source|notes?)\b", re.I)
 
 
@@ -72,7 +72,7 @@ def trimmed(frame: pd.DataFrame, labels: list[str], *, named: bool) -> pd.DataFr
     Where the rows are known to be ``named``, ``Total`` is a name like any other.
     """
     if frame[0].dtype.kind == "O":
-        starts = ("#", "%", "`", " ", "\t", labels[0] or "#")
+        starts = ("#", "%", "!", "`", " ", "\t", labels[0] or "#")
         firsts = enumerate(frame[0].tolist())
         marked = [k for k, cell in firsts if isinstance(cell, str) and cell.startswith(starts)]
         if marked:

@@ -49,6 +49,14 @@ def array_cells(values: Any, layout: Layout) -> tuple[Cells, Layout]:
         raise InputError(
             f"it must be time × series, or recordings × time × series; got the shape {array.shape}"
         )
+    if array.dtype == object and array.size and np.ndim(array.flat[0]) == 2:
+        tables = [each.T if layout.transpose else each for each in array.flat]
+        if len({each.shape[1] for each in tables}) > 1:
+            raise InputError(
+                "its recordings differ in their number of series; "
+                f"if each row is a series, give {option('transpose', True)}"
+            )
+        return _stacked(np.concatenate(tables), list(map(len, tables))), layout
     if array.ndim < 3:
         return frame_cells(pd.DataFrame(array, copy=False)), layout
     layout = find_axes(array.shape, layout)
@@ -56,15 +64,15 @@ def array_cells(values: Any, layout: Layout) -> tuple[Cells, Layout]:
     if axes[0] == axes[1]:
         raise InputError(f"{option('recording')} and {option('time')} name the same axis")
     array = np.moveaxis(array, axes, (0, 1))
-    cells = _stacked(array.reshape(-1, array.shape[2]), *array.shape[:2])
-    return attrs.evolve(cells, arranged=True), layout
+    return _stacked(array.reshape(-1, array.shape[2]), [array.shape[1]] * len(array)), layout
 
 
-def _stacked(values: np.ndarray, recordings: int, rows: int) -> Cells:
-    index = pd.MultiIndex.from_product(
-        [range(recordings), range(rows)], names=["recording", "time"]
-    )
-    return frame_cells(pd.DataFrame(values, index, copy=False))
+def _stacked(values: np.ndarray, lengths: list[int]) -> Cells:
+    """Recordings of these lengths, which stand one below another."""
+    recording = np.repeat(range(len(lengths)), lengths)
+    time = np.arange(len(values)) - np.cumsum([0, *lengths])[recording]
+    index = pd.MultiIndex.from_arrays([recording, time], names=["recording", "time"])
+    return attrs.evolve(frame_cells(pd.DataFrame(values, index, copy=False)), arranged=True)
 
 
 def _axis(key: str, layout: Layout) -> int:
@@ -80,8 +88,9 @@ def array_file_cells(file: File, layout: Layout) -> tuple[Cells, Layout]:
     values, layout = arrays[variable], layout.filled(variable=variable or None)
     # Smith's fMRI simulations stack their subjects, and say so in these two numbers.
     shape = [int(arrays[key].flat[0]) for key in ("Nsubjects", "Ntimepoints") if key in arrays]
-    if len(shape) == values.ndim == 2 and shape[0] * shape[1] == len(values):
-        return _stacked(values, *shape), layout
+    unsaid = layout.recording is layout.time is None and not layout.transpose
+    if unsaid and len(shape) == values.ndim == 2 and shape[0] * shape[1] == len(values):
+        return _stacked(values, [shape[1]] * shape[0]), layout
     return array_cells(values, layout)
 
 

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import IO
+from typing import IO, Any
 
 import pandas as pd
 
@@ -14,7 +14,7 @@ from netsim.readers.delimited import cells_of, parsed
 from netsim.readers.layout import Layout
 from netsim.readers.notes import option
 from netsim.readers.series.cells import Cells
-from netsim.readers.series.dates import is_date
+from netsim.readers.series.dates import first_cells, is_date
 from netsim.readers.series.margins import is_comment, last_line, trimmed
 
 
@@ -40,13 +40,13 @@ def read_cells(text: IO[str], layout: Layout) -> Cells:
         raise InputError(f"it has no rows of numbers below line {skip}; see {option('header')}")
     labels = _labels([head[int(line) - 1] for line in layout.header or ()], first)
 
-    def read(end: int | None) -> pd.DataFrame:
+    def read(end: int | None, **more: Any) -> pd.DataFrame:
         text.seek(0)
         for _ in range(skip):
             text.readline()
         body = text if end is None else io.StringIO("".join(islice(text, end - skip)))
         width = max(len(labels), *map(len, first))
-        return parsed(body, separator, width, skip, decimal=layout.decimal)
+        return parsed(body, separator, width, skip, decimal=layout.decimal, **more)
 
     def end() -> int | None:
         text.seek(0)
@@ -57,13 +57,12 @@ def read_cells(text: IO[str], layout: Layout) -> Cells:
     except InputError:
         if (last := end()) is None:
             raise
-        frame = read(last)
     else:
-        # A short row, a long row or a second table each leaves a trace in the last columns.
-        edge = frame.iloc[:, len(labels) - 1 :]
-        odd = edge.iloc[:, 0].hasnans or edge.dtypes.iloc[0].kind == "O"
-        if (odd or edge.iloc[:, 1:].notna().any(axis=None)) and (last := end()) is not None:
-            frame = read(last)
+        last = end() if _has_odd_edge(frame, len(labels)) else None
+    if last is not None:
+        frame = read(last)
+    if codes := [k for k in frame.columns[:20] if _holds_country_codes(frame[k])]:
+        frame[codes] = read(last, keep_default_na=False, na_values=[""])[codes]
     frame = trimmed(
         frame.iloc[:, : len(labels)], labels, named=bool(layout.name or layout.transpose)
     )
@@ -73,6 +72,18 @@ def read_cells(text: IO[str], layout: Layout) -> Cells:
     if layout.header and spare:
         frame = frame.drop(columns=spare)
     return Cells.labelled(frame, [labels[k] for k in frame.columns])
+
+
+def _has_odd_edge(frame: pd.DataFrame, width: int) -> bool:
+    """A short row, a long row or a second table each leaves a trace in the last columns."""
+    last, beyond = frame[width - 1], frame.iloc[:, width:]
+    return bool(last.hasnans or last.dtype.kind == "O" or beyond.notna().any(axis=None))
+
+
+def _holds_country_codes(column: pd.Series) -> bool:
+    """Among such codes, ``NA`` is Namibia, which pandas has taken for a missing value."""
+    cells = first_cells(column) if column.dtype.kind == "O" and column.hasnans else []
+    return any(re.fullmatch("[A-Z]{2}", cell) for cell in cells)
 
 
 def _labels(header: list[list[str]], body: list[list[str]]) -> list[str]:

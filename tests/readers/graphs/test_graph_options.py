@@ -199,3 +199,30 @@ def test_a_two_mode_matrix(edges):
 def test_another_format_is_refused_by_name_whatever_its_suffix(read, text, form):
     with pytest.raises(InputError, match=f"this is a {form} file"):
         read(text)
+
+
+RING = [(k, (k + 1) % 12) for k in range(12)]
+
+
+def test_a_time_before_the_two_ends_is_not_taken_for_a_node(edges):
+    text = "".join(f"{28820 + 20 * t} {u} {v}\n" for t, (u, v) in enumerate(RING))
+    with pytest.raises(InputError, match=r"second and third columns.*--source"):
+        edges(text)
+    assert set(edges(text, source=1, target=2)) == set(RING)
+
+
+def test_headings_of_several_words_are_cut_at_tabs(edges):
+    header = "#Interaction ID\tGene Interactor A\tGene Interactor B\n"
+    assert set(edges(header + "".join(f"{u + 90}\t{u}\t{v}\n" for u, v in RING))) == set(RING)
+
+
+def test_a_table_of_cytoscape_is_no_edge_list(read):
+    with pytest.raises(InputError, match=r"Cytoscape.*--source"):
+        read("SUID,interaction,shared name\n71,pp,a (pp) b\n72,pp,b (pp) c\n")
+
+
+def test_json_nodes_may_have_keys_and_nested_attributes(read):
+    link = '{"source": "a", "target": "b", "attributes": {"weight": 3}}'
+    text = f'{{"nodes": [{{"key": "a"}}, {{"key": "b"}}], "edges": [{link}]}}'
+    graph = read(text, "g.json", weighted=True)
+    assert (graph.labels.tolist(), graph.adjacency[0, 1]) == (["a", "b"], 3)

@@ -42,12 +42,21 @@ def _refuse_other_tables(text: GraphText, edges: EdgeList, layout: Layout) -> No
         )
     above = {x for line in text.lines(layout.separator) if line < lines[0] for x in line.cells}
     if width > 3 and len(above.intersection(line.cells[-1] for line in lines)) > 2:
-        raise InputError("as an adjacency table, it must have its labels in the first column")
+        raise InputError(
+            f"as an adjacency table, it must have its labels in the first column; or {name_them}"
+        )
     if width > 3 and labels[:3].tolist() in ([0], [0, 1]) and not named_ends(edges.names):
         raise not_square(rows, width)
     if edges.names or width < 3:
         return
-    sources, widths = {line.cells[0] for line in lines}, {len(line.cells) for line in lines}
+    sources, second, third = ({x.cells[k] for x in lines if x.cells[k:]} for k in range(3))
+    # Lists of contacts, as SocioPatterns', give the time first.
+    if not sources & (second | third) and 3 * len(second & third) > max(len(second | third), 9):
+        raise InputError(
+            "its second and third columns share their labels, and its first has none of them; "
+            f"{name_them}, counting from 0"
+        )
+    widths = {len(line.cells) for line in lines}
     for line in lines:
         words = [cell for cell in line.cells[2:] if cell and not is_number(cell)]
         uneven = len(line.cells) > min(widths) and (words or len(widths) > 2)

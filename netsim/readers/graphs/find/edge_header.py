@@ -124,6 +124,11 @@ def likely_ends(header: list[str], firsts: list[str]) -> tuple[int, int]:
             f"it lists nodes, not edges; give the file of edges, or name "
             f"{option('source')} and {option('target')}"
         )
+    if "suid" in names and "sharedname" in names:
+        raise InputError(
+            "it is one of Cytoscape's tables, which have no column for an edge's ends; export "
+            f"the network as GraphML or JSON, or name {option('source')} and {option('target')}"
+        )
     kept = [column for column, name in enumerate(names) if name not in (*_NOT_ENDS, *WEIGHTS)]
     # An id that repeats, or that has one partner such as friend_id, is a node's and not an edge's.
     repeats = len(set(firsts)) < len(firsts)

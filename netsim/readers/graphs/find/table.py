@@ -26,7 +26,7 @@ def find_table_layout(text: GraphText, layout: Layout) -> Layout:
         found = find_table_layout(text, replace(layout, header=None))
         layout = replace(layout, header=found.header or (text.body(found)[0].number,))
     top = min(map(int, layout.header)) - 1 if layout.header else 0
-    layout = layout.filled(separator=layout.separator or _separator(text.lines(SPACES, top)))
+    layout = layout.filled(separator=layout.separator or _separator(text, top))
     if layout.header:
         layout = layout.filled(skip=max(map(int, layout.header)))
     if not (lines := text.lines(layout.separator, top if layout.header != () else layout.skip)):
@@ -48,11 +48,15 @@ def find_table_layout(text: GraphText, layout: Layout) -> Layout:
     return layout.filled(decimal=evident_decimal(cells), transpose=False)
 
 
-def _separator(lines: list[Line]) -> str:
-    sample = [line.text for line in lines]
+def _separator(text: GraphText, top: int) -> str:
+    sample = [line.text for line in text.lines(SPACES, top)]
     later = sample[len(sample) // 2 :]  # Clear of any title and header.
     if all(map(_SPACED.fullmatch, later)):
-        return SPACES
+        # Tabs are cut as spaces are, since files mix the two; but a heading may be two words.
+        first = text.top.partition("\n")[0].lstrip("#% ")
+        tabs = {line.count("\t") for line in (first, *later)}
+        tabbed = len(tabs) == 1 and re.search(r"\w \w", first) and not first[0].isdecimal()
+        return "\t" if tabbed and "\t" in first else SPACES
     return found if (found := find_separator(sample)) != SPACES else find_separator(later)
 
 

@@ -45,9 +45,11 @@ def find_clocks(cells: Cells, layout: Layout, used: list[str]) -> dict[str, Cloc
         for part, label in parts.items():
             if label not in used and _within(values := _known(cells.frame[label]), part):
                 clocks[label] = Clock(part, values)
-    # A data frame's columns are what their names say. In a file, the names may be lacking.
-    if layout.format is not None and layout.time is None:
-        clocks |= _ramps(cells, layout.decimal, [*clocks, *used])
+    if layout.time is None and (layout.format is not None or cells.numbered):
+        ramps = _ramps(cells, layout.decimal, [*clocks, *used])
+        # In memory, a column without a name of time is a series, unless it leads a bare array.
+        leads = list(ramps) == ["0"] and (ramps["0"].kind == "date" or not ramps["0"].falls)
+        clocks |= ramps if layout.format is not None or leads else {}
     return {label: clocks[label] for label in cells.labels if label in clocks}
 
 

@@ -63,6 +63,8 @@ def _stands_apart(code: float, column: np.ndarray, where: np.ndarray) -> bool:
     # 99 or -200 may well be measured, so it must come again, and beside more than a level or two.
     if len(np.unique(rest)) < 3:
         return False
+    if code < 0 <= rest.min() and count > 2 and code != -100:  # But a loss may stop at 100%.
+        return True
     if _is_nines(code):
         return bool(gap > spread * (1 if count > 2 else 2) and (count > 1 or code >= 999))
     return bool(gap > 2 * spread and count > 2)

@@ -44,9 +44,15 @@ def are_years(values: Floats) -> bool:
 def number_format(values: Floats, word: str | None) -> str:
     """The dates that a column whose name has this meaning would mean by these numbers, if any."""
     low, high = values.min(), values.max()
-    for digits, pattern in ((8, "%Y%m%d"), (6, "%Y%m"), (4, "%Y")):
-        fits = low // 10 ** (digits - 4) >= 1700 and high // 10 ** (digits - 4) <= 2200
-        fits = fits and (digits > 4 or word in ("year", "date")) and not (values % 1).any()
+    digits = len(f"{low:.0f}")
+    if digits in (4, 6, 8, 10, 12, 14) and not (values % 1).any():
+        pattern, first, last = (
+            "%Y%m%d%H%M%S"[: digits - 2],
+            *(np.r_[low, high] // 10 ** (digits - 4)),
+        )
+        # Unix times of the 2020s begin as the years of the 1700s do.
+        fits = (1850 if digits > 8 else 1700) <= first <= last <= 2200
+        fits = fits and (digits > 4 or word in ("year", "date"))
         if fits and not parse_dates(pd.Series(np.unique(values)), pattern).hasnans:
             return pattern
     if word in ("date", "day", "week", "month") and 1e4 < low < high < 8e4:
@@ -56,14 +62,10 @@ def number_format(values: Floats, word: str | None) -> str:
 
 def _order(column: pd.Series, example: str) -> str:
     """The order under which more cells are dates or, over many rows, the dates are even."""
-    if not re.match(YEAR_LAST, example):
-        return (
-            "year-first"
-            if example[:4].isdecimal()
-            else "day-first"
-            if example[0].isdecimal()
-            else "month-first"
-        )
+    if example[:4].isdecimal():
+        return "year-first"
+    if not re.match(YEAR_LAST, example):  # The month is a word.
+        return "day-first" if example[0].isdecimal() else "month-first"
     cells = pd.Series(column.dropna().unique())
     for sample in (cells.iloc[:: len(cells) // 100 + 1], cells):  # A few mostly tell.
         day, month = (parse_dates(sample, order) for order in ("day-first", "month-first"))

@@ -122,16 +122,18 @@ class _Body:
         """The line of the first row of data, below any titles, names and units."""
         headed, every = header is not None, list(rows.values())
         for k, (line, row) in enumerate(rows.items()):
+            below = every[k + 1 : k + 4]
             if header is not None:  # The user has spoken, so only a row of words is passed over.
                 kinds = set(map(cell_kind, row))
                 found = self._is_data(row) or "number" in kinds or "text" not in kinds
             elif headed:  # Even with a faulty date, numbers below the names are data.
-                found = self._is_data(row) or (self._share(row, "number") > 0.5 > self._timed(row))
-                found = found or self._is_named_and_empty(row)
+                faulty = self._share(row, "number") > 0.5 > self._timed(row)
+                faulty = faulty and not any(self._is_names(x) and self._timed(x) for x in below)
+                found = self._is_data(row) or faulty or self._is_named_and_empty(row)
             else:
-                below = every[k + 1 : k + 4]
-                found = self._is_data(row) and not self._is_numbered_header(row, below)
-                found = found and not any(map(self._is_names, below))
+                found = self._is_data(row) and not any(map(self._is_names, below))
+                if found and self._is_numbered_header(row, below):
+                    found, headed = False, True
             if found:
                 return line
             headed = headed or self._is_names(row)

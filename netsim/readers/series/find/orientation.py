@@ -1,14 +1,17 @@
 """Finding which way the time runs: down a table or across it, or along which axis of an array."""
 
+import re
 from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
+
+import pandas as pd
 
 from netsim.errors import InputError
 from netsim.readers.layout import Layout
 from netsim.readers.notes import option, remark
 from netsim.readers.series.cells import Cells
-from netsim.readers.series.dates import is_date, mostly
+from netsim.readers.series.dates import first_cells, is_date, mostly
 from netsim.readers.series.find.keys import distinct_rows, fewest_telling
 from netsim.readers.series.names import meaning
 from netsim.readers.series.turning import heading_time, without_words
@@ -55,6 +58,8 @@ def _runs_across(cells: Cells, layout: Layout) -> bool:
             return True
         # Numbers that rise may be minutes, or the numbers of stations.
         doubtful = named_rows and all(a.value < b.value for a, b in pairwise(times))
+    elif named_rows and layout.format is not None:
+        doubtful = _numbers_samples(headings, cells.frame[texts[0]])
     if layout.format is None:  # In memory, time × series is the rule.
         doubtful |= rows < 10 and len(headings) > 5 * rows
     elif cells.numbered or named_rows:  # Nothing in the file says that its columns are series.
@@ -66,6 +71,23 @@ def _runs_across(cells: Cells, layout: Layout) -> bool:
             f"{option('transpose', False)} if each column is"
         )
     return False
+
+
+def _numbers_samples(headings: list[str], names: pd.Series) -> bool:
+    """Whether headings such as ``GSM101, GSM102`` count off the columns, while the rows have names.
+
+    That is how genes are listed. Rows that are counted off too, as ``obs1, obs2``, may be times.
+    """
+
+    def counted_off(labels: list[str]) -> bool:
+        return len({re.sub(r"\d+$", "#", label) for label in labels}) == 1
+
+    genes = re.search(r"(?i)gene|probe|id_ref", str(names.name))
+    return (
+        len(headings) > 5
+        and counted_off(headings)
+        and bool(genes or not counted_off(first_cells(names)))
+    )
 
 
 def _has_time_down(cells: Cells, texts: list[str]) -> bool:
@@ -80,8 +102,9 @@ def _has_time_down(cells: Cells, texts: list[str]) -> bool:
 
 def find_table_arrays(arrays: Mapping[str, Any]) -> list[str]:
     """The arrays that could be the series. A square one beside them is likelier their network."""
-    tables = [key for key, x in arrays.items() if x.ndim in (2, 3) and sorted(x.shape)[-2] > 1]
-    oblong = [key for key in tables if arrays[key].shape[-1] != arrays[key].shape[-2]]
+    shapes = {key: x[0].shape if x.dtype == object else x.shape for key, x in arrays.items()}
+    tables = [key for key, x in shapes.items() if len(x) in (2, 3) and sorted(x)[-2] > 1]
+    oblong = [key for key in tables if shapes[key][-1] != shapes[key][-2]]
     return oblong or tables or [key for key, each in arrays.items() if each.size > 1]
 
 

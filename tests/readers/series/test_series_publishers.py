@@ -1,0 +1,100 @@
+"""Tables in the shapes that well-known publishers and programs give them, with made-up values."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy.io import savemat
+
+from netsim import InputError
+
+VALUES = np.random.default_rng(3).gamma(2, 200, (30, 3)).round(1)
+YEARS = range(1990, 2020)
+HOURS = pd.date_range("2004-03-30 18:00", periods=30, freq="h")
+
+
+def lines(rows, separator=","):
+    return "".join(separator.join(map(str, row)) + "\n" for row in rows)
+
+
+def test_namibia_is_no_missing_name_and_a_flag_splits_no_series(series):
+    rows = [
+        (geo, year, VALUES[t, k], "b" * (t % 7 == 0))
+        for k, geo in enumerate(["AT", "NA", "PE"])
+        for t, year in enumerate(YEARS)
+    ]
+    table = series(lines([("geo", "TIME_PERIOD", "OBS_VALUE", "OBS_FLAG"), *rows]))
+    assert list(table) == ["AT", "NA", "PE"]
+    assert_allclose(table, VALUES)
+
+
+def test_an_empty_first_row_below_years_is_a_series(series):
+    rows = [("Country", *YEARS), ("Aruba", *[""] * 30), *zip("BCD", *VALUES, strict=True)]
+    table = series(lines(rows))
+    assert list(table) == ["Aruba", *"BCD"]
+    assert_allclose(table[[*"BCD"]], VALUES)
+
+
+@pytest.mark.parametrize("pattern", ["%Y%m%d%H", "%Y%m%d%H%M", "%Y%m%d%H%M%S"])
+def test_hours_in_one_run_of_digits_are_no_unix_times(series, pattern):
+    table = series(pd.DataFrame(VALUES, columns=[*"abc"]).assign(time=HOURS.strftime(pattern)))
+    assert list(table.index) == list(HOURS)
+
+
+def test_unix_times_that_spell_hours_of_1701_stay_unix_times(series):
+    frame = pd.DataFrame(VALUES[:20], columns=[*"abc"]).assign(time=1701010100 + np.arange(20))
+    assert series(frame).index[0] == pd.Timestamp("2023-11-26 14:48:20")
+
+
+@pytest.mark.parametrize(("code", "gaps"), [(-200, 5), (-9.99, 5), (-100, 0)])
+def test_a_repeated_code_is_the_only_negative_value_of_a_wide_column(series, code, gaps):
+    frame = pd.DataFrame(VALUES, columns=[*"abc"])
+    frame.loc[::6, "b"] = code
+    assert series(frame).isna().sum().tolist() == [0, gaps, 0]
+
+
+def test_a_row_about_the_site_above_the_table_is_not_the_table(series):
+    top = "latitude,longitude,elevation,zone\n52.5,13.4,38.0,GMT\n\ntime,a,b,c\n"
+    assert_allclose(series(top + lines(zip(HOURS, *VALUES.T, strict=True))), VALUES)
+
+
+def test_a_geo_matrix_asks_which_way_it_runs(series):
+    genes = ["1007_s_at", "117_at", "121_at"]
+    top = [("!Series_title", "A course"), ("!Sample_channel_count", *[1] * 6)]
+    header = [("!series_matrix_table_begin",), ("ID_REF", *(f"GSM{k}" for k in range(6)))]
+    rows = [*top, *header, *zip(genes, *VALUES[:6], strict=True), ("!series_matrix_table_end",)]
+    with pytest.raises(InputError, match="--transpose"):
+        series(lines(rows, "\t"))
+    table = series(lines(rows, "\t"), transpose=True)
+    assert list(table) == genes
+    assert_allclose(table, VALUES[:6])
+
+
+def test_rows_that_are_counted_off_are_times(series):
+    frame = pd.DataFrame(VALUES.reshape(15, 6)).add_prefix("x")
+    assert_allclose(series(frame.assign(key=[f"obs{k}" for k in range(15)])), frame)
+
+
+@pytest.mark.parametrize("lengths", [(10, 10, 10), (8, 10, 12)])
+def test_a_cell_array_holds_recordings(series, tmp_path, lengths):
+    cells = np.empty(3, object)
+    for k, recording in enumerate(np.split(VALUES, np.cumsum(lengths)[:-1])):
+        cells[k] = recording
+    savemat(tmp_path / "s.mat", {"ts": cells, "rate": 2.0})
+    table = series(tmp_path / "s.mat")
+    assert_allclose(table, VALUES)
+    assert tuple(table.groupby(level=0).size()) == lengths
+
+
+def test_only_a_rising_first_column_is_the_time_of_a_bare_array(series):
+    times = np.arange(30) / 2
+    table = series(np.c_[times, VALUES])
+    assert (list(table.index), list(table)) == (list(times), ["0", "1", "2"])
+    assert "only counts the rows" in series.notes
+    for array in (
+        np.c_[times[::-1], VALUES],
+        np.c_[VALUES, times],
+        np.c_[times, 2 * times, VALUES],
+    ):
+        assert_allclose(series(array), array)
+    assert series(np.c_[times, VALUES], time="none").shape == (30, 4)
