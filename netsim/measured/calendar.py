@@ -72,7 +72,7 @@ def _working_day_steps(times: pd.DatetimeIndex, within: np.ndarray, name: str) -
         return None
     if len(times) < 10 and working[5:].any():  # Too short to show a week of its own.
         return None
-    steps = np.busday_count(days[:-1], days[1:], weekmask=working)[within].clip(min=1)
+    steps = np.busday_count(days[:-1], days[1:], weekmask=working.tolist())[within].clip(min=1)
     holidays = steps <= _LONGEST_HOLIDAY + 1
     if (
         0

@@ -83,6 +83,8 @@ class Identity:
 
     answer: dict[str, Any]
     metrics: dict[str, list[str] | None]
+    metrics_key: list[str]
+    """The same, but a kind's default counts by its code alone, as its clusterer does."""
     keep_scores: bool
 
     @cached_property
@@ -91,7 +93,7 @@ class Identity:
 
     @cached_property
     def key(self) -> str:
-        return combined([self.answer_key, *sorted(self.metrics), str(self.keep_scores)])[:32]
+        return combined([self.answer_key, *self.metrics_key, str(self.keep_scores)])[:32]
 
     def differences(self, old: "Identity", held: set[str]) -> list[str]:
         """In words, why this would not give all of ``old``, whose variables are ``held``."""
@@ -142,13 +144,12 @@ def identities(settings: Settings) -> Iterator[Identity]:
                     answer[f"{own}defaults.source code"] = sorted(codes)
                 else:
                     answer |= {f"{slot}.{key}": value for key, value in values}
-            variables = {
-                json.dumps(each, sort_keys=True): settings["components"][point[slot]].get(
-                    "variables"
-                )
-                for slot, each in metrics.items()
-            }
-            yield Identity(answer, variables, settings["keep_scores"])
+            variables, counted = {}, set()
+            for slot, each in metrics.items():
+                text = json.dumps(each, sort_keys=True)
+                variables[text] = settings["components"][point[slot]].get("variables")
+                counted.add(each[".source code"] if slot.startswith(f"{own}defaults.") else text)
+            yield Identity(answer, variables, sorted(counted), settings["keep_scores"])
 
 
 def _by_content(value: Any) -> Any:

@@ -22,16 +22,30 @@ REQUIRED = {
     "random_subset": {"fraction": 0.5},
     "boosted": {"lambda_s": 0.4},
     "threshold": {"value": 2.0},
+    "spectral_communities": {"count": 3},
+    "boosted_communities": {"count": 3},
+    "spectral_templates": {"epsilon": 0.3},
     "top": {"count": 3},
     "var": {"samples": 5000},
     "graph_filter": {"samples": 500, "sources": 4},
 }
 """The settings of every case of a component."""
 
+BASES = {
+    "graph": "sparse_shape",
+    "policy": "random_weights",
+    "signal": {"type": "delayed", **SHORT},
+    "observer": "distortion",
+}
+
 FURTHER = {
     "file": [{"extract": 4}],
     "erdos_renyi": [{"p": 0.04, "connected": True}],
-    "filter": [{"response": "polynomial", "coefficients": (1.0, 0.5, 0.1)}],
+    "filter": [
+        {"response": "polynomial", "coefficients": (1.0, 0.5, 0.1)},
+        {"shift": "laplacian", "response": "heat"},
+        {"shift": "laplacian", "response": "pseudo_inverse"},
+    ],
     "var": [
         {"samples": math.inf},
         {"sampler": "moments", "samples": 1e7},
@@ -72,6 +86,8 @@ def cases(component):
     """The arrays that a component gives, for each setting and input that it accepts."""
     found, first = {}, SHORT if component.kind == "signal" else {}
     first = REQUIRED.get(component.type_name, first)
+    if component.type_name == "drawn":
+        first = {"base": netsim.component(component.kind, BASES[component.kind])}
     for settings in _settings(component):
         words = " ".join(f"{key}={value}" for key, value in settings.items()) or "defaults"
         call, inputs = CALLS[component.kind]
@@ -107,7 +123,9 @@ def _graph(kind):
     nodes = np.arange(n)
     sources, targets = np.r_[nodes, rng.integers(n, size=n)], np.r_[np.roll(nodes, 1), nodes // 3]
     weights = rng.uniform(0.5, 1, 2 * n)
-    return netsim.Graph.from_edges(n, sources, targets, weights, directed=kind == "directed")
+    return netsim.Graph.from_edges(
+        n, sources, targets, weights, directed=kind == "directed", attributes={"block": nodes % 3}
+    )
 
 
 def _matrix(kind):
@@ -135,6 +153,8 @@ def _signal(kind, driven=False):
 
 def _scores(component):
     rng, labels = default_rng(4), np.arange(N)
+    if "communities" in component.requires:
+        return netsim.Partition(rng.integers(3, size=N), labels)
     if "nodes" in component.requires:
         return netsim.NodeScores(_graph("undirected").degree + rng.normal(size=N), labels)
     z = 4.0 * (_graph("directed").adjacency.toarray() > 0) + rng.normal(size=(N, N))
