@@ -61,7 +61,12 @@ def _infer(
     ],
     outputs: Annotated[
         Paths,
-        Option("--output", "-o", metavar="FILE", help="A .csv, .graphml, .nc, .png, .svg or .pdf."),
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="A .csv, .graphml, .nc, .html, .png, .svg or .pdf.",
+        ),
     ] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace outputs that exist.")] = False,
     rows: Annotated[

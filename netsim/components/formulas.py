@@ -12,7 +12,9 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
         name: getattr(math, name)
         for name in ("ceil", "exp", "floor", "log", "log2", "log10", "sqrt")
     },
-    **{function.__name__: function for function in (abs, max, min, round)},
+    **{function.__name__: function for function in (abs, max, min)},
+    # A whole number would be rounded to a billion digits by way of ten to that power.
+    "round": lambda number, *digits: round(float(number), *digits),
 }
 _LONGEST = 300
 _CONSTANTS = {"e": math.e, "inf": math.inf, "pi": math.pi}

@@ -124,3 +124,15 @@ def assigned(base: Any, path: Sequence[str], value: Any, key: str = "") -> Any:
     if list(path) == ["type"]:
         return table | {"type": value, FORMER: table}
     return table | {first: assigned(table.get(first), rest, value, f"{key}.{first}".lstrip("."))}
+
+
+def overridden(earlier: Table, later: Table) -> Table:
+    """Two layers of changes by dotted key as one, without those that the later ones undo."""
+
+    def undoes(key: str, value: Any, old: str) -> bool:
+        if not isinstance(value, dict) or "type" in value:
+            return f"{old}.".startswith(f"{key}.")
+        return any(undoes(f"{key}.{name}", inner, old) for name, inner in value.items())
+
+    kept = {old: x for old, x in earlier.items() if not any(undoes(*y, old) for y in later.items())}
+    return kept | {key: merged(kept.get(key), value) for key, value in later.items()}

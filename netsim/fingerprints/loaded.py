@@ -1,9 +1,7 @@
 """The code that a class has in memory, with the functions and values that it names."""
 
 import dis
-import hashlib
 import inspect
-import pickle
 import sys
 from collections.abc import Iterator
 from functools import cached_property, partial
@@ -37,7 +35,7 @@ def reach_of(definition: Any) -> Reach | None:
     if (path := file_of(module)) is None or "<locals>" in definition.__qualname__:
         return None
     reach = Reach(path, module, name)
-    return reach if reach.texts else None
+    return reach if reach.defines(path, name) else None
 
 
 @attrs.define
@@ -53,6 +51,7 @@ class Definitions:
         if isinstance(value, _IMMUTABLE):
             yield repr(value)
         elif isinstance(value, tuple):
+            yield f"({len(value)}"
             for each in value:
                 yield from self.contents(each)
         elif id(value) not in self._seen:
@@ -83,7 +82,7 @@ class Definitions:
         if isinstance(value, classmethod | staticmethod | MethodType):
             return value.__func__, getattr(value, "__self__", None)
         if isinstance(value, type) or inspect.isfunction(value):
-            if not self._is_own(value.__module__):
+            if not self.is_own(value.__module__):
                 return str(value.__module__).partition(".")[0], value.__qualname__, _wrapped(value)
             if self.with_data and value.__module__ != self.module and (reach := reach_of(value)):
                 # A file's own data counts as it is written there, not as a program leaves it.
@@ -92,14 +91,15 @@ class Definitions:
             return _class_parts(value) if isinstance(value, type) else self._function_parts(value)
         return type(value), _wrapped(value), self._data(value) if self.with_data else None
 
-    def _is_own(self, module: str) -> bool:
+    def is_own(self, module: str) -> bool:
         return module == self.module or may_be_edited(str(module))
 
     def _function_parts(self, function: Any) -> tuple[Any, ...]:
-        names = list(_names(function.__code__))
-        named = [function.__globals__.get(name) for name in names]
+        loaded = list(_loads(function.__code__))
+        names = [name for _, name in loaded]
+        named = [function.__globals__.get(name) for is_global, name in loaded if is_global]
         for each in named:  # It grows, to reach ``package.module.function``.
-            if isinstance(each, ModuleType) and self._is_own(each.__name__):
+            if isinstance(each, ModuleType) and self.is_own(each.__name__):
                 members = (vars(each).get(name) for name in names)
                 named += [x for x in members if not any(x is other for other in named)]
         enclosed = (cell.cell_contents for cell in function.__closure__ or ())
@@ -113,12 +113,11 @@ class Definitions:
             return tuple(value.items() if isinstance(value, dict) else value)
         if _wrapped(value):
             return None
-        if self._is_own(type(value).__module__):
+        if self.is_own(type(value).__module__):
             return (value.__getstate__(),)
-        try:
-            return hashlib.sha256(pickle.dumps(value)).digest()
-        except (pickle.PicklingError, TypeError, AttributeError):
-            return None
+        from netsim.fingerprints.values import value_digest
+
+        return value_digest(value, self)
 
 
 def _wrapped(value: Any) -> Any:
@@ -142,8 +141,10 @@ def _class_parts(definition: type) -> tuple[Any, ...]:
     return *definition.__bases__, *members, *defaults, *hidden
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _names(inner)
+def _loads(code: CodeType) -> Iterator[tuple[bool, str]]:
+    """Each name that the code reads, and whether it does so as a global or as an attribute."""
+    for step in dis.get_instructions(code):
+        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_ATTR", "LOAD_METHOD"):
+            yield step.opname in ("LOAD_GLOBAL", "LOAD_NAME"), step.argval
+        elif isinstance(step.argval, CodeType):
+            yield from _loads(step.argval)

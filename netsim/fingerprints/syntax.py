@@ -1,9 +1,11 @@
 """The syntax that a class's behaviour rests on, followed through its author's own files.
 
-Comments, docstrings, layout and whatever the class doesn't name are left out. So are libraries.
+Comments, docstrings, layout, libraries and the definitions that the class doesn't reach are left
+out. What a file does as it loads always counts, since that may change anything.
 """
 
 import ast
+import re
 import site
 import sys
 import sysconfig
@@ -19,6 +21,7 @@ PLUGIN_FILE = "netsim_plugin_file_"
 """How the name of a plugin file's module starts."""
 OURS = ("netsim", "netsim_plugins")
 _EVERYTHING = "*"
+_HEIRS = re.compile("__subclasses__|__init_subclass__|metaclass=")
 _DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _IMPORTS = ast.Import | ast.ImportFrom
 
@@ -46,6 +49,10 @@ class _Statement:
     imports: list[tuple[str, int, str, str]]
     """For each import in it: the name bound, the relative level, the module, and what of it."""
     is_data: bool
+    acts: bool = False
+    """Whether loading it may do more than define its names."""
+    decorators: frozenset[str] = frozenset()
+    is_component: bool = False
 
 
 class Reach:
@@ -58,49 +65,81 @@ class Reach:
         self._loose = [each.absolute() for each in folders if not is_library(each.absolute())]
         self.texts: list[str] = []
         self.libraries: set[str] = set()
-        self.names: dict[Path, set[tuple[str, str]]] = {}
-        self._taken: set[_Statement] = set()
-        self._follow(path, name, _EVERYTHING)
+        self.names: dict[Path, set[tuple[str, str, bool]]] = {}
+        self._follow(path, name, _EVERYTHING, in_trial=True)
 
-    def _follow(self, path: Path, name: str, attribute: str) -> None:
-        if (name, attribute) in (names := self.names.setdefault(path, set())):
-            return
-        names.add((name, attribute))
+    def defines(self, path: Path, name: str) -> bool:
+        return any(name in each.binds for each in _statements(path, file_digest(path)))
+
+    def _follow(self, path: Path, name: str, attribute: str, in_trial: bool) -> None:
+        """What only runs as a file loads, rather than ``in_trial``, leads to no other component."""
         statements = _statements(path, file_digest(path))
+        if path not in self.names:
+            self.names[path] = set()
+            for each in statements:
+                own = any(self._is_own(path, name, statements) for name in each.decorators)
+                if each.acts or (own and not each.is_component):
+                    self._take(path, each, _EVERYTHING, in_trial=False)
+        if (name, attribute, in_trial) in self.names[path]:
+            return
+        self.names[path].add((name, attribute, in_trial))
         everything = name in (_EVERYTHING, "globals", "eval", "exec")
-        is_data = any(each.is_data and name in each.binds for each in statements)
+        binding = [each for each in statements if name in each.binds]
+        is_data = any(each.is_data for each in binding)
+        has_heirs = any(_HEIRS.search(text) for text in (attribute, *(x.text for x in binding)))
         for each in statements:
-            if everything or name in each.binds or (is_data and _changes(each, name, statements)):
-                self._take(path, each, _EVERYTHING if everything else attribute)
-            elif name in each.runs and each.is_data and not each.binds:  # As ``Model.size = 3``.
-                self._take(path, each, attribute)
+            if each.is_component and not in_trial:
+                continue
+            is_heir = has_heirs and any(used == name for used, _ in each.uses)
+            if everything or is_heir or name in each.binds:
+                self._take(path, each, attribute if name in each.binds else _EVERYTHING, in_trial)
+            elif is_data and _changes(each, name, statements):
+                self._take(path, each, _EVERYTHING, in_trial)
             elif _EVERYTHING in each.binds:
                 for _, level, module, _ in each.imports:
-                    self._enter(path, level, module, name, attribute)
+                    self._enter(path, level, module, name, attribute, in_trial)
 
-    def _take(self, path: Path, statement: _Statement, attribute: str) -> None:
+    def _take(self, path: Path, statement: _Statement, attribute: str, in_trial: bool) -> None:
         for bound, level, module, member in statement.imports:
             wanted = sorted(taken for name, taken in statement.uses if name == bound)
             for each in wanted or [attribute]:
-                self._enter(path, level, module, *((member, each) if member else (each, "*")))
-        if statement not in self._taken:
-            self._taken.add(statement)
+                name, inner = (member, each) if member else (each, _EVERYTHING)
+                self._enter(path, level, module, name, inner, in_trial)
+        if statement.text not in self.texts:
             self.texts.append(statement.text)
-            for name, taken in sorted(statement.uses):
-                self._follow(path, name, taken)
+        for name, taken in sorted(statement.uses):
+            registers = statement.is_component and name in statement.decorators
+            self._follow(path, name, taken, in_trial and not registers)
 
-    def _enter(self, source: Path, level: int, module: str, name: str, attribute: str) -> None:
+    def _folders(self, source: Path, level: int, module: str) -> list[Path]:
+        """Where an import may lead to the author's own code."""
         top = module.partition(".")[0]
-        if not level and (top in OURS or top in sys.stdlib_module_names):
-            return
-        inside = [source.parents[level - 1]] if level else [self._root] * (top == self._package)
-        if inner := _file(f"{module}.{name}".lstrip("."), inside or self._loose):
-            self._follow(inner, attribute, _EVERYTHING)
-        if file := _file(module, inside or self._loose):
+        if level:
+            return [source.parents[level - 1]]
+        if top in OURS or top in sys.stdlib_module_names:
+            return []
+        return [self._root] if top == self._package else self._loose
+
+    def _enter(
+        self, source: Path, level: int, module: str, name: str, attribute: str, in_trial: bool
+    ) -> None:
+        folders = self._folders(source, level, module)
+        if inner := _file(f"{module}.{name}".lstrip("."), folders):
+            self._follow(inner, attribute, _EVERYTHING, in_trial)
+        if file := _file(module, folders):
             # In ``import a.b``, what is taken of ``a`` says nothing of what is used of ``b``.
-            self._follow(file, _EVERYTHING if name in module.split(".") else name, attribute)
-        elif not (inner or level):
-            self.libraries.add(top)
+            wanted = _EVERYTHING if name in module.split(".") else name
+            self._follow(file, wanted, attribute, in_trial)
+        elif folders and not (inner or level):
+            self.libraries.add(module.partition(".")[0])
+
+    def _is_own(self, path: Path, name: str, statements: list[_Statement]) -> bool:
+        """Whether a name is defined by the author, and so not by a library."""
+        for each in (each for each in statements if name in each.binds):
+            sources = [(level, module) for bound, level, module, _ in each.imports if bound == name]
+            if not sources or any(_file(x[1], self._folders(path, *x)) for x in sources):
+                return True
+        return False
 
 
 def _changes(statement: _Statement, name: str, statements: list[_Statement]) -> bool:
@@ -108,7 +147,7 @@ def _changes(statement: _Statement, name: str, statements: list[_Statement]) -> 
     reached = list(statement.runs)
     for each in reached:
         for other in statements:
-            if each in other.binds and not other.is_data:
+            if each in other.binds and not (other.is_data or other.is_component):
                 reached += {used for used, _ in other.uses}.difference(reached)
     return name in reached
 
@@ -121,9 +160,9 @@ def _file(module: str, folders: list[Path]) -> Path | None:
 
 def own_files(path: Path, module: str = "plugin") -> set[Path]:
     """A file, and all that it imports from its package or from files that are not installed."""
-    reach = Reach(path, module)
-    while unread := [file for file, names in reach.names.items() if ("*", "*") not in names]:
-        reach._follow(unread[0], _EVERYTHING, _EVERYTHING)
+    reach, whole = Reach(path, module), (_EVERYTHING, _EVERYTHING, True)
+    while unread := [file for file, names in reach.names.items() if whole not in names]:
+        reach._follow(unread[0], *whole)
     return set(reach.names)
 
 
@@ -167,21 +206,29 @@ def _statement(node: ast.stmt) -> _Statement:
     names = [each for each in inside if isinstance(each, ast.Name)]
     imports = [x for each in inside if isinstance(each, _IMPORTS) for x in _imports(each)]
     runs: list[ast.AST] = [node]
+    acts = is_component = False
     if isinstance(node, _DEFINITIONS):
         binds, runs = {node.name}, [*node.decorator_list]
+        stored = {each.id for each in names if isinstance(each.ctx, ast.Store)}
+        is_component = isinstance(node, ast.ClassDef) and "type_name" in stored
     else:
         binds = {each.id for each in names if not isinstance(each.ctx, ast.Load)}
         binds |= {each.name for each in inside if isinstance(each, _DEFINITIONS)}
         binds |= {bound for bound, *_ in imports}
-        if isinstance(node, ast.Assign | ast.AnnAssign) and binds:
+        acts = not (isinstance(node, ast.Assign | ast.AnnAssign) and binds)
+        if not acts:
             runs = [each.func for each in inside if isinstance(each, ast.Call)]
+    called = {each.id for part in runs for each in ast.walk(part) if isinstance(each, ast.Name)}
     return _Statement(
-        ast.unparse(node),
-        binds,
-        {(each.id, taken.get(id(each), _EVERYTHING)) for each in names},
-        {each.id for part in runs for each in ast.walk(part) if isinstance(each, ast.Name)},
-        imports,
-        not isinstance(node, _DEFINITIONS),
+        text=ast.unparse(node),
+        binds=binds,
+        uses={(each.id, taken.get(id(each), _EVERYTHING)) for each in names},
+        runs=called,
+        imports=imports,
+        is_data=not isinstance(node, _DEFINITIONS),
+        acts=acts,
+        decorators=frozenset(called if isinstance(node, _DEFINITIONS) else ()),
+        is_component=is_component,
     )
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from netsim.errors import InputError, NetsimWarning, suggest
 from netsim.results.outline import dimension_name
 from netsim.results.store import Status
-from netsim.results.summary import Results, as_results, is_share, variable_of
+from netsim.results.summary import Results, as_results, is_share, student, variable_of
 from netsim.values.arrays import Floats
 
 if TYPE_CHECKING:
@@ -141,6 +141,10 @@ def _with_interval(
     bracket = axis[after - 1], axis[after]
     beside = [k for k in (after - 2, after + 1) if 0 <= k < len(axis) and not saturated[k]]
 
+    # Resamples of few runs vary too little, by about what Student's t makes up for.
+    runs = counts[0, [after - 1, after]].min()
+    widening = student(runs) / student(np.inf) * np.sqrt(runs / max(runs - 1, 1))
+
     fits = []
     for (forth, back), upward in _scales(axis, means[0, [after - 1, after]], level, share):
         with np.errstate(invalid="ignore", divide="ignore"):
@@ -150,6 +154,7 @@ def _with_interval(
         shifts = [each for each in shifts if np.isfinite(each)]
         doubt = max(map(abs, shifts), default=np.inf) / (x[after] - x[after - 1])
         low, high = np.quantile(crossings[1:], [0.025, 0.975], method="nearest")
+        low, high = crossings[0] + widening * (np.array([low, high]) - crossings[0])
         # Twice the bend's effect, since the bend may itself grow within the bracket.
         low = min(low, max(low + 2 * min([0, *shifts]), x[after - 1]))
         high = max(high, min(high + 2 * max([0, *shifts]), x[after]))

@@ -173,5 +173,7 @@ def _difference(key: str, old: dict[str, Any], new: dict[str, Any]) -> str:
         return f"the source code of {old.get(f'{slot}.type', 'a default')} ({slot}) has changed"
     if "sha256" in json.dumps([was, now]):
         return f"the contents of {key} have changed"
+    if was is False and last in ("prepare", "detect_filters"):
+        return f"{key} was false and is now true (to keep them, add --set {key}=false)"
     was, now = ("unset" if x is None else x if key == "seed" else shown(x) for x in (was, now))
     return f"{key} was {was} and is now {now}"

@@ -73,6 +73,12 @@ def _from_format_1(settings: Settings) -> None:
         each["code"] = "numerics 1" if built_in else each["source"]
         if each["kind"] == "data":
             each["parameters"]["prepare"] = False
+    for point in settings["points"]:
+        for each in (components[position] for position in point.values() if "data" in point):
+            if "detect_filters" in (_built_in(each["kind"], each["type"]) or {}).get(
+                "parameters", ()
+            ):
+                each["parameters"].setdefault("detect_filters", False)
     for slot, by_kind in _DEFAULTS_OF_FORMAT_1.items():
         for kind, name in by_kind.items():
             for point in settings["points"]:

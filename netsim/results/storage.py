@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from numbers import Integral
@@ -16,6 +17,8 @@ from netsim.results.outline import FORMAT_VERSION
 if TYPE_CHECKING:
     import xarray as xr
 
+_SEAL = b"netsim crc32"
+
 
 def save_dataset(
     dataset: xr.Dataset, path: Path, groups: Mapping[str, xr.Dataset] | None = None
@@ -28,6 +31,18 @@ def save_dataset(
                 each.to_netcdf(partial, "a", group=name, engine="netcdf4", encoding=_encoding(each))
         except RuntimeError as error:  # How netCDF reports a write that fails midway.
             raise OSError(f"{error}; is the disk full?") from None
+        content = partial.read_bytes()
+        with partial.open("ab") as file:
+            file.write(_seal(content))
+
+
+def _seal(content: bytes | memoryview) -> bytes:
+    """A checksum of the whole file, to follow its end, where netCDF's readers don't look.
+
+    Those of the variables don't cover the indices that find them. HDF5's own first bytes are left
+    out, since it marks there that a file is open.
+    """
+    return _SEAL + zlib.crc32(memoryview(content)[48:]).to_bytes(4)
 
 
 def _encoding(dataset: xr.Dataset) -> dict[Any, dict[str, Any]]:
@@ -50,6 +65,9 @@ def _opened(path: Path) -> Iterator[Any]:
         content = path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
+    body, last = memoryview(content)[: -len(_SEAL) - 4], content[-len(_SEAL) - 4 :]
+    if last.startswith(_SEAL) and last != _seal(body):
+        raise InputError(f"{path} is damaged")
     try:
         # From memory, since HDF5 would refuse a file that a notebook has locked.
         with netCDF4.Dataset("results", memory=content) as file:

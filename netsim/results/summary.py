@@ -137,7 +137,8 @@ def _moments(values: Floats) -> tuple[Any, Any, Any]:
         return count, mean, np.nansum((values - mean[..., None]) ** 2, axis=-1) / count
 
 
-def _student(count: Any) -> Any:
+def student(count: Any) -> Any:
+    """How many standard errors a 95% interval reaches, for a mean of so many values."""
     from scipy.special import stdtrit
 
     return stdtrit(np.where(count > 1, count - 1, np.nan), 0.975)
@@ -149,7 +150,7 @@ def _is_binary(values: Floats) -> Any:
 
 def _of_numbers(values: Floats) -> tuple[Any, ...]:
     count, mean, spread = _moments(values)
-    half = _student(count) * np.sqrt(spread / np.maximum(count - 1, 1))
+    half = student(count) * np.sqrt(spread / np.maximum(count - 1, 1))
     return mean, mean - half, mean + half, count
 
 
@@ -158,7 +159,7 @@ def _of_shares(values: Floats) -> tuple[Any, ...]:
     count, mean, spread = _moments(values)
     with np.errstate(invalid="ignore", divide="ignore"):
         # Korn and Graubard's effective size: that of a binary sample with the same interval.
-        effective = (count - 1) * mean * (1 - mean) / spread * (_Z / _student(count)) ** 2
+        effective = (count - 1) * mean * (1 - mean) / spread * (_Z / student(count)) ** 2
         size = np.where(_is_binary(values) | (spread < 1e-24), count, effective)
         centre = (mean + _Z**2 / (2 * size)) / (1 + _Z**2 / size)
         half = _Z * np.sqrt(mean * (1 - mean) / size + (_Z / (2 * size)) ** 2) / (1 + _Z**2 / size)

@@ -36,6 +36,8 @@ def trials(
     """
     if on_failure not in ("raise", "skip"):
         raise InputError(f'on_failure must be "raise" or "skip", got {on_failure!r}')
+    if isinstance(runs, range) and runs and min(runs[0], runs[-1]) < 0:
+        raise InputError(f"runs are counted from 0, got {runs}")
     if not isinstance(scenario, Scenario):
         changes = {**(overrides or {}), **({} if seed is None else {"seed": seed})}
         count = None if isinstance(runs, range) else runs

@@ -1,5 +1,6 @@
 """Checking a whole scenario, so that all its errors come at once, before any trial."""
 
+import functools
 import os
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -10,7 +11,7 @@ import attrs
 from netsim.components.catalogue import catalogue_of
 from netsim.components.conversion import converted
 from netsim.components.making import Maker
-from netsim.components.tables import Table, Typed, assigned, nested, plain
+from netsim.components.tables import Table, Typed, assigned, nested, overridden, plain
 from netsim.errors import InputError, suggest
 from netsim.files import path_from
 from netsim.interfaces import Metric
@@ -74,7 +75,7 @@ def _checked(document: Document, overrides: Table, errors: list[str], needs_lear
     text = with_overrides(document.text, _from_folder(overrides, document.folder))
     tables = dict(document.tables)
     stated = converted("set", tables.pop("set", []), list[dict[str, Any]], document.folder)
-    overrides = {key: value for each in (*stated, overrides) for key, value in each.items()}
+    overrides = functools.reduce(overridden, (*stated, overrides))
     tables = nested(tables)
     for key in list(overrides):
         if key.partition(".")[0] in _STUDY_KEYS:

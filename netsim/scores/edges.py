@@ -52,19 +52,13 @@ class EdgeScores(Scores):
         **more: ArrayLike | None,
     ) -> None:
         self.symmetric = symmetric
-        self._from_below = False
+        if symmetric:
+            values, below = _upper(values, False, 0)
+            more = {
+                name: x if x is None else _upper(x, below, int(name == "p_values"))[0]
+                for name, x in more.items()
+            }
         super().__init__(values, labels, **more)
-
-    def _listed(self, given: ArrayLike, dtype: type | None = None) -> NDArray[Any]:
-        listed = super()._listed(given, dtype)
-        if self.symmetric and (self._from_below or _is_blank(listed)):
-            below = super()._listed(np.transpose(given), dtype)
-            if not _is_blank(below) or (self._from_below and not np.isnan(below).all()):
-                self._from_below |= not hasattr(
-                    self, "values"
-                )  # The other arrays follow the values.
-                return below
-        return listed
 
     @cached_property
     def _scored(self) -> NDArray[np.bool_]:
@@ -130,8 +124,19 @@ class EdgeScores(Scores):
         return axes
 
 
-def _is_blank(listed: NDArray[Any]) -> bool:
-    return not (listed.size and abs(float(listed[0])) > 0) and not np.nan_to_num(listed).any()
+def _upper(given: ArrayLike, rather_below: bool, blank: int) -> tuple[NDArray[Any], bool]:
+    """The matrix with its filled triangle on top, and whether that was the lower."""
+    matrix = np.asarray(given)
+    if matrix.ndim != 2 or min(matrix.shape) < 2 or matrix.dtype.kind not in "biuf":
+        return matrix, False  # ``Scores`` says what is wrong with it.
+    if not rather_below and matrix[0, 1] == matrix[1, 0] and matrix[0, 1] not in (0, blank):
+        return matrix, False
+    filled = np.nan_to_num(matrix, nan=0) != 0
+    if blank:  # As a p-value of 1 is.
+        filled &= matrix != blank
+    is_above, is_below = np.triu(filled, 1).any(), np.tril(filled, -1).any()
+    below = bool(is_below and not is_above) or (rather_below and is_above == is_below)
+    return (matrix.T if below else matrix), below
 
 
 def _is_symmetric(result: xr.Dataset) -> bool:

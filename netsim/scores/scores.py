@@ -93,8 +93,9 @@ class Scores:
         p_values: ArrayLike | None = None,
         **arrays: ArrayLike | None,
     ) -> None:
-        if taken := arrays.keys() & {*LONG_NAMES, *self.dims}:
-            raise ValueError(f"a further array of scores cannot be named {min(taken)}")
+        for name in arrays:
+            if name in LONG_NAMES or name in self.dims or not name.isidentifier():
+                raise ValueError(f"a further array of scores cannot be named {name!r}")
         self.labels: Labels = np.asarray(labels)
         self.values = self._listed(values, float)
         self.strength = self.values if strength is None else self._listed(strength, float)

@@ -5,6 +5,7 @@ Each function raises ``InputError`` with a sentence whose subject is the compone
 
 import inspect
 import itertools
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy import sparse
 
-from netsim.errors import InputError
+from netsim.errors import InputError, NetsimWarning
 from netsim.interfaces import Metric, SignalProcess
 from netsim.scores.scores import Decision, Scores
 from netsim.values.array_signal import ArraySignal
@@ -144,12 +145,16 @@ def checked_observation(result: Any) -> Observation:
 
 def probed_nodes(observation: Observation, signal: Signal, graph: Graph) -> Indices:
     """The positions in the graph of the nodes that an observation's labels name."""
-    probe = observation._probe
-    if probe.signal is signal:
-        return probe.nodes
-    if _is_unlabelled(probe.signal):
-        if len(probe.signal.labels) == graph.n:
-            return probe.nodes
+    seen, nodes = observation._probe.signal, observation._probe.nodes
+    while seen is not signal and (origin := getattr(seen, "origin", None)):
+        seen, nodes = origin[0], origin[1][nodes]
+    if seen is signal:
+        return nodes.copy()
+    if _is_unlabelled(seen):
+        if len(seen.labels) == graph.n:
+            message = "the observer's signal has no labels, so its columns are taken in node order"
+            warnings.warn(message, NetsimWarning, stacklevel=2)
+            return nodes.copy()
         raise InputError(
             "it returned an observation that doesn't say which nodes it holds; use "
             "observation.transformed(function), or give ArraySignal the labels of its columns"
@@ -181,7 +186,8 @@ def checked_decision(result: Any, scores: Scores) -> Decision:
     selected = np.asarray(given)
     if selected.dtype != bool or selected.shape != (len(scores),):
         raise _unexpected(given, f"one boolean for each of the {len(scores)} scores")
-    decision = result if isinstance(result, Decision) else Decision(selected)
+    decision = Decision(selected.copy(), result.q_values if isinstance(result, Decision) else None)
+    decision.selected.flags.writeable = False  # Every metric is given the same.
     if decision.q_values is not None and np.shape(decision.q_values) != selected.shape:
         raise _unexpected(decision.q_values, f"one q-value for each of the {len(scores)} scores")
     return decision

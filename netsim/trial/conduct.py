@@ -115,10 +115,12 @@ def _numbers(result: Any) -> list[Any]:
 
 
 def _alike(first: list[Any], second: list[Any]) -> bool:
-    return all(
-        np.shape(a) == np.shape(b) and np.allclose(a, b, rtol=1e-7, atol=1e-12, equal_nan=True)
-        for a, b in zip(first, second, strict=True)
-    )
+    for one, other in zip(first, second, strict=True):
+        one, other = np.asarray(one, float), np.asarray(other, float)
+        rounding = 1e-12 * np.abs(one[np.isfinite(one)]).max(initial=0)
+        if one.shape != other.shape or not np.allclose(one, other, 1e-7, rounding, equal_nan=True):
+            return False
+    return True
 
 
 class _Saved:
@@ -128,9 +130,9 @@ class _Saved:
         self.name = type(value).__name__.lower()
         self._matrix = value.adjacency if isinstance(value, Graph) else value.matrix
         self._parts = [each.copy() for each in self._current()]
-        self._by_node = (
-            [value.labels, *value.attributes.values()] if isinstance(value, Graph) else []
-        )
+        self._attributes: Any = getattr(value, "attributes", {})
+        self._named = dict(self._attributes)
+        self._by_node = [getattr(value, "labels", None), *self._named.values()]
         self._node_copies = [np.copy(each) for each in self._by_node]
 
     def _current(self) -> tuple[Any, ...]:
@@ -138,12 +140,17 @@ class _Saved:
 
     def restore(self) -> bool:
         """Undo any change, and tell whether there was one."""
-        changed = False
+        now = self._attributes
+        if changed := now.keys() != self._named.keys() or any(
+            now[k] is not x for k, x in self._named.items()
+        ):
+            now.clear()
+            now.update(self._named)
         for array, copy in zip(self._by_node, self._node_copies, strict=True):
             if isinstance(array, np.ndarray) and array.tobytes() != copy.tobytes():
                 array[...], changed = copy, True
         pairs = zip(self._current(), self._parts, strict=True)
-        if any(np.asarray(now).tobytes() != before.tobytes() for now, before in pairs):
+        if any(np.asarray(part).tobytes() != before.tobytes() for part, before in pairs):
             old = sparse.csr_array(tuple(self._parts), self._matrix.shape)
             changed |= bool((old.copy() != self._matrix).nnz)  # scipy may only have sorted it.
             vars(self._matrix).clear()

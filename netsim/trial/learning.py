@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from numbers import Integral
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
@@ -214,6 +215,8 @@ def learn(
         observation = observation.probe(np.arange(len(observation.labels)))
     if not isinstance(observation, Observation):
         raise InputError("learn takes an observation; wrap an array in netsim.ArraySignal")
+    if not (isinstance(seed, Generator) or (isinstance(seed, Integral) and seed >= 0)):
+        raise InputError(f"seed must be a whole number from 0, or a numpy Generator; got {seed}")
     learner = make_learner(Maker(), "", estimator=estimator, clusterer=clusterer, metrics=[])
     return answer_of(learner, observation, lambda: np.random.default_rng(seed), Caller())
 

@@ -121,6 +121,7 @@ class Trial:
         self.observation = self.caller.call(observer, step, self.graph)
         if known is not None:
             nodes = boundary.probed_nodes(self.observation, self.signal, self.graph)
+            nodes.flags.writeable = False  # Every metric is given the same.
             self.truth = Truth(known, self.operator, nodes)
 
     @property

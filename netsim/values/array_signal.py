@@ -43,6 +43,7 @@ class ArraySignal(Signal):
         self._values.flags.writeable = False  # Measured series serve every run.
         self._labels = _labels_of(self._values, labels)
         self.unlabelled = labels is None
+        self.origin: tuple[Signal, Indices] | None = None  # What it is a transformation of.
         self._prepared, self._offsets = prepared, offsets
         if lengths is not None and (min(lengths) < 1 or sum(lengths) != len(self._values)):
             raise InputError(f"the recordings' lengths must add up to {len(self._values):,} rows")

@@ -151,14 +151,16 @@ class Observation:
         inputs = None
         if self.input_labels is not None and lengths == [len(each) for each in before]:
             inputs = self.inputs()
-        return ArraySignal(
+        signal = ArraySignal(
             np.concatenate(after) if len(after) > 1 else after[0],
             labels=self.labels,
             inputs=inputs,
             input_labels=self.input_labels,
             lengths=lengths,
             prepared=self.prepared if prepared is None else prepared,
-        ).probe(np.arange(n))
+        )
+        signal.origin = self._probe.signal, self._probe.nodes
+        return signal.probe(np.arange(n))
 
     def variances(self) -> Floats:
         """Each node's variance, over the same rows as ``cross_covariance``. Needs known inputs."""

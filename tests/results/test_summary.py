@@ -176,3 +176,11 @@ def test_a_mean_of_one_has_about_the_interval_of_a_mean_just_below():
         statistic="low"
     )
     assert 1 - lows.values[0] == pytest.approx(1 - lows.values[1], rel=0.05)
+
+
+@pytest.mark.parametrize("runs", [2, 4])
+def test_the_interval_of_a_crossing_covers_with_few_runs(runs):
+    results = noisy_curve(lambda n: 1 / n, [1, 10, 100, 1000, 10_000], 400, runs)
+    found = netsim.crossing(results, "x", along="n", level=0.01)
+    assert ((found.low <= 100) & (found.high >= 100)).mean() > 0.9
+    assert netsim.crossing(results.isel(run=[0]), "x", along="n", level=0.01).low.isnull().all()

@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import netCDF4
 import numpy as np
 import pytest
 import xarray as xr
@@ -12,6 +13,7 @@ from netsim.files import HASHED
 from netsim.results import outline
 from netsim.results.journal import Journal
 from netsim.results.output import current_results
+from netsim.scenario.load import load_scenario
 from tests.studies import assert_same_numbers, command, draw, small, toy_study
 
 
@@ -48,14 +50,21 @@ def test_a_ruined_journal_blocks_neither_show_nor_overwrite(tmp_path, journal):
     assert [path.name for path in tmp_path.iterdir()] == ["out.nc"]
 
 
-def test_a_result_with_a_damaged_number_is_refused(tmp_path):
-    results = netsim.run(small(), output=(output := tmp_path / "out.nc"), workers=1)
-    number = results.gap.values[0, 1].tobytes()
-    content = output.read_bytes()
-    assert number in content
-    output.write_bytes(content.replace(number, bytes(8)))
-    with pytest.raises(netsim.InputError, match="is damaged"):
-        current_results(output)
+def test_a_result_that_is_damaged_anywhere_is_refused(tmp_path):
+    netsim.run(small(), output=(output := tmp_path / "out.nc"), workers=1)
+    whole = output.read_bytes()
+    for at in range(64, len(whole) - 100, 211):
+        output.write_bytes(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :])
+        with pytest.raises(netsim.InputError, match="is damaged"):
+            current_results(output)
+
+
+def test_a_result_that_another_program_has_added_to_is_not_taken_for_damaged(tmp_path):
+    netsim.run(small(), output=(output := tmp_path / "out.nc"), workers=1)
+    for value in ("a remark", "a remake"):
+        with netCDF4.Dataset(output, "a") as file:
+            file.comment = value
+        assert current_results(output).attrs["comment"] == value
 
 
 def test_the_stored_scenario_is_the_study_that_ran(tmp_path):
@@ -63,11 +72,13 @@ def test_the_stored_scenario_is_the_study_that_ran(tmp_path):
     (tmp_path / "offset.txt").write_text("1")
     overrides = {"graph.n": [7, 8], "policy.rho": 0.7, "policy.type": "metropolis", "name": 'é "x"'}
     overrides |= draw(offset=tmp_path / "offset.txt") | {"observer": {"type": "all", "noise": 1e-3}}
-    for more in ({"overrides": overrides, "runs": 2}, {"overrides": {"seed": 5, "runs": 3}}):
+    later = {"seed": 5, "runs": 3, "policy": {"rho": 0.6}}
+    for more in ({"overrides": overrides, "runs": 2}, {"overrides": later}):
         results = netsim.run(path, workers=1, **more)
         path.write_text(results.attrs["scenario"], encoding="utf-8")
         assert_same_numbers(netsim.run(path, workers=1), results)
     assert dict(results.number.sizes) == {"case": 1, "graph_n": 2, "learner": 1, "run": 3}
+    assert {point.stages["policy"].rho for point in load_scenario(path).points} == {0.6}
 
 
 def test_versions_name_a_plugins_libraries_and_all_that_made_a_part(tmp_path, monkeypatch):

@@ -1,5 +1,7 @@
 """A stored trial is kept for as long as nothing that it used has changed, and no longer."""
 
+import importlib
+
 import attrs
 import numpy as np
 import pandas as pd
@@ -9,6 +11,7 @@ import xarray as xr
 import netsim
 from netsim.components.catalogue import catalogue_of
 from netsim.fingerprints.code import code_of
+from netsim.fingerprints.values import value_digest
 from netsim.results import identity
 from tests.studies import TIMES, assert_same_numbers, small
 
@@ -102,6 +105,94 @@ def test_a_class_is_hashed_with_what_it_names_and_nothing_else(tmp_path, old, ne
         return code_of(catalogue_of([write(tmp_path, *edit)]).find("estimator", "first").component)
 
     assert (code() != code(old, new)) == counts
+
+
+LOADING = """
+import attrs, netsim
+from functools import singledispatch
+from beside import scale, set_sign
+
+ALL, TABLE = [], {"inner": {"sign": 1}}
+def register(component):
+    ALL.append(component)
+    return component
+
+class Settings:
+    sign, steps = 1, []
+    @classmethod
+    def add(cls, step): cls.steps.append(step)
+
+@singledispatch
+def shaped(x): return x
+
+@register
+@attrs.frozen
+class First(netsim.GraphModel):
+    type_name = "first"
+    def generate(self, rng):
+        return shaped(scale(Settings.sign * TABLE["inner"]["sign"])), Settings.__subclasses__()
+
+@register
+@attrs.frozen
+class Second(netsim.GraphModel):
+    type_name = "second"
+    def generate(self, rng): return "second's own"
+
+ALL.extend([First, Second])
+
+@netsim.hookimpl
+def netsim_components(): return ALL
+"""
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        "set_sign(-1)",
+        "def setup(): Settings.sign = -1\nsetup()",
+        "inner = TABLE['inner']\ninner['sign'] = -1",
+        "for key, value in [('sign', -1)]: setattr(Settings, key, value)",
+        "@shaped.register\ndef _(x: float): return -1",
+        "@Settings.add\ndef flip(x): return -1",
+        "class Heir(Settings): sign = -1",
+    ],
+)
+def test_what_a_file_does_as_it_loads_counts_but_other_components_do_not(tmp_path, action):
+    beside = "S = [1]\ndef set_sign(x): S[0] = x\ndef scale(x): return x * S[0]"
+    (tmp_path / "beside.py").write_text(beside)
+
+    def code(old="", new=""):
+        (tmp_path / "mine.py").write_text((LOADING + action).replace(old, new))
+        return code_of(catalogue_of([tmp_path / "mine.py"]).find("graph", "first").component)
+
+    assert code() == code("second's own", "changed") != code("-1", "-2")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "counts"),
+    [
+        ("G = ((0, 1), (2,))", "G = ((0,), (1, 2))", True),
+        ("G = 1; n = 1", "G = 1; n = 2", False),
+        ("G = nx.path_graph(3)", "G = nx.path_graph(3); G.degree, G.adj", False),
+        ("G = nx.path_graph(3)", "G = nx.cycle_graph(3)", True),
+    ],
+)
+def test_a_scripts_class_counts_the_globals_that_it_reads(before, after, counts):
+    def code(cell):
+        space = {"__name__": "__main__"}
+        exec(f"import networkx as nx\n{cell}\nclass Mine:\n def f(self): return G, self.n", space)
+        return code_of(space["Mine"])
+
+    assert (code(before) != code(after)) == counts
+
+
+def test_a_function_as_a_parameter_is_hashed_by_its_code(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "my_kernels.py").write_text("def f(x): return x")
+    module = importlib.import_module("my_kernels")
+    before = value_digest(module.f)
+    (tmp_path / "my_kernels.py").write_text("def f(x): return -2 * x")
+    assert value_digest(importlib.reload(module).f) != before
 
 
 def test_an_import_inside_a_method_is_followed(tmp_path, monkeypatch):

@@ -65,6 +65,7 @@ def refusal(scenario, overrides=None):
         ({"graph.n": "10**30"}, "would need 1.2e+52 GB"),
         ({"graph.n": "(" * 140 + "9" + "+1)" * 140}, "at most 300 characters"),
         ({"graph.n": "[1] * 10**9"}, "neither a number nor arithmetic"),
+        ({"graph.n": "round(50, -10**9)"}, "graph.n must be at least"),
         ({"runs": 10**400}, "the number is too large"),
         ({"graph.n": "25 / 2"}, 'got 12.5 from "25 / 2"; wrap it in round()'),
     ],

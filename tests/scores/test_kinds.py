@@ -87,3 +87,9 @@ def test_inputs_that_differ_between_points_keep_their_own_labels():
     }
     given = netsim.run(scenario, workers=1).influence.notnull().all(["node", "learner", "run"])
     assert given.to_pandas().to_dict("list") == {"x": [1, 0], "y": [1, 1], "z": [0, 1]}
+
+
+def test_p_values_may_fill_one_triangle_where_the_values_fill_both():
+    p_values = [[1, 1, 1], [0.01, 1, 1], [1, 0.03, 1]]
+    scores = netsim.EdgeScores(np.ones((3, 3)), list("abc"), symmetric=True, p_values=p_values)
+    assert scores.p_values.tolist() == [0.01, 1, 0.03]

@@ -43,7 +43,8 @@ def test_an_observation_is_scored_against_the_nodes_that_its_labels_name(rewrap)
 )
 def test_an_observation_that_names_no_nodes_is_refused(labels, message):
     def observe(self, signal, graph, rng):
-        return netsim.ArraySignal(subset(signal, rng).series(), labels=labels).probe([0, 2])
+        seen = netsim.ArraySignal(subset(signal, rng).series(), labels=labels).probe([0, 2])
+        return seen.transformed(np.tanh)
 
     with pytest.raises(netsim.InputError, match=message):
         run_with("observer", observe)
@@ -72,6 +73,19 @@ def test_a_policy_that_changes_a_files_graph_is_refused_and_harms_no_later_study
     assert (adjacency.nnz, set(adjacency.data)) == (24, {1})
 
 
+@pytest.mark.parametrize(
+    ("key", "method"),
+    [
+        ("policy", lambda _, graph, rng: graph.attributes.update(gain=1) or 0.1 * graph.adjacency),
+        ("metrics", lambda _, truth, scores, decision: decision.selected.fill(True) or {}),
+        ("metrics", lambda _, truth, scores, decision: truth.nodes.sort() or {}),
+    ],
+)
+def test_nothing_else_that_is_shared_may_be_changed(key, method):
+    with pytest.raises(netsim.InputError, match=r"changed the graph|writes to an input"):
+        run_with(key, method)
+
+
 def test_a_signal_that_changes_the_operator_is_refused():
     def simulate(self, operator, graph, rng):
         scale(operator.sparse)
@@ -86,7 +100,7 @@ GLOBAL_DRAWS = {
     "signal": lambda self, o, graph, rng: lambda: [np.random.normal(size=(500, graph.n))],
     "observer": lambda self, signal, g, rng: signal.probe(np.random.permutation(12)[:6]),
     "learners.paper.estimator": lambda _, seen, rng: netsim.EdgeScores(
-        np.random.rand(6, 6), seen.labels
+        1e-14 * np.random.rand(6, 6), seen.labels
     ),
 }
 

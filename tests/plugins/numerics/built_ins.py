@@ -34,7 +34,7 @@ REQUIRED = {
 BASES = {
     "graph": "sparse_shape",
     "policy": "random_weights",
-    "signal": {"type": "delayed", **SHORT},
+    "signal": {"type": "ising", **SHORT},
     "observer": "distortion",
 }
 
