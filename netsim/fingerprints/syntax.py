@@ -52,6 +52,7 @@ class _Statement:
     acts: bool = False
     """Whether loading it may do more than define its names."""
     decorators: frozenset[str] = frozenset()
+    bases: frozenset[str] = frozenset()
     is_component: bool = False
 
 
@@ -90,7 +91,7 @@ class Reach:
         for each in statements:
             if each.is_component and not in_trial:
                 continue
-            is_heir = has_heirs and any(used == name for used, _ in each.uses)
+            is_heir = has_heirs and name in each.bases
             if everything or is_heir or name in each.binds:
                 self._take(path, each, attribute if name in each.binds else _EVERYTHING, in_trial)
             elif is_data and _changes(each, name, statements):
@@ -228,6 +229,7 @@ def _statement(node: ast.stmt) -> _Statement:
         is_data=not isinstance(node, _DEFINITIONS),
         acts=acts,
         decorators=frozenset(called if isinstance(node, _DEFINITIONS) else ()),
+        bases=frozenset(map(ast.unparse, getattr(node, "bases", ()))),
         is_component=is_component,
     )
 

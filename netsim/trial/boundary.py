@@ -5,7 +5,6 @@ Each function raises ``InputError`` with a sentence whose subject is the compone
 
 import inspect
 import itertools
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
@@ -13,7 +12,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy import sparse
 
-from netsim.errors import InputError, NetsimWarning
+from netsim.errors import InputError
 from netsim.interfaces import Metric, SignalProcess
 from netsim.scores.scores import Decision, Scores
 from netsim.values.array_signal import ArraySignal
@@ -151,10 +150,6 @@ def probed_nodes(observation: Observation, signal: Signal, graph: Graph) -> Indi
     if seen is signal:
         return nodes.copy()
     if _is_unlabelled(seen):
-        if len(seen.labels) == graph.n:
-            message = "the observer's signal has no labels, so its columns are taken in node order"
-            warnings.warn(message, NetsimWarning, stacklevel=2)
-            return nodes.copy()
         raise InputError(
             "it returned an observation that doesn't say which nodes it holds; use "
             "observation.transformed(function), or give ArraySignal the labels of its columns"
