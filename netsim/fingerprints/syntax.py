@@ -223,7 +223,7 @@ def _statement(node: ast.stmt) -> _Statement:
     return _Statement(
         text=ast.unparse(node),
         binds=binds,
-        uses={(each.id, taken.get(id(each), _EVERYTHING)) for each in names},
+        uses={(x.id, taken.get(id(x), _EVERYTHING)) for x in names if isinstance(x.ctx, ast.Load)},
         runs=called,
         imports=imports,
         is_data=not isinstance(node, _DEFINITIONS),
