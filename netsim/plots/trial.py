@@ -34,7 +34,7 @@ def plot_trial(*trials: Trial, ax: Any = None) -> Any:
     count = 1 + max(len(trial.scores) for trial in trials)
     if ax is None:
         ax = (
-            drawing.wrapped_panels(count, 3)
+            drawing.wrapped_panels(count, 2 if count == 4 else 3)
             if len(trials) == 1
             else drawing.panels(count, len(trials)).T
         )

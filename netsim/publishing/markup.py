@@ -87,7 +87,8 @@ def _tex_symbols(text: str) -> str:
 
 class Latex(Markup):
     def text(self, text: str) -> str:
-        return _tex_symbols("".join(_TEX_TEXT.get(each, each) for each in text))
+        escaped = "".join(_TEX_TEXT.get(each, each) for each in text)
+        return _tex_symbols(re.sub("-(?=-)", "-{}", escaped))  # Two would make a dash.
 
     def math(self, formula: str) -> str:
         escaped = re.sub(r"(?<!\\)([%&#])", r"\\\1", formula)
@@ -113,7 +114,8 @@ class Latex(Markup):
         for level in reversed(range(cells.columns.nlevels - 1)):
             lines.insert(3 + level, _rules_under(cells.columns, level))
         head = [r"% Needs \usepackage{booktabs}.", r"\begin{table}", r"\centering"]
-        return "\n".join([*head, rf"\caption{{{caption}}}", *lines, r"\end{table}", ""])
+        head += [rf"\caption{{{caption}}}", r"\smallskip"] * bool(caption)
+        return "\n".join([*head, *lines, r"\end{table}", ""])
 
 
 def _tex_digits(number: str) -> str:

@@ -61,7 +61,8 @@ def table(
         raise InputError(f"digits must be a whole number from 1 to 15, got {digits}")
     results, markup = opened(results), MARKUPS[format]
     if not (metric or rows or columns or baseline) and (answers := lone_answers(results)):
-        return "\n".join(listing(ranked(x), markup, name, digits) for name, x in answers.items())
+        named = ((name if len(answers) > 1 else "", x) for name, x in answers.items())
+        return "\n".join(listing(ranked(x), markup, name, digits) for name, x in named)
     results = as_results(results)
     entries = means_of(
         results, _listed(metric) or headline_variables(results)[:1], baseline, digits

@@ -178,5 +178,7 @@ def point_tables(
 
 
 def plugin_files(document: Document) -> list[Path]:
-    """The plugin files that a scenario lists."""
-    return converted("plugins", document.tables.get("plugins", []), list[Path], document.folder)
+    """The plugin files that a scenario lists, or that its ``[[set]]`` lists in their place."""
+    stated = converted("set", document.tables.get("set", []), list[dict], document.folder)
+    *_, last = [[], *(each["plugins"] for each in (document.tables, *stated) if "plugins" in each)]
+    return converted("plugins", last, list[Path], document.folder)
