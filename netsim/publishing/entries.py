@@ -42,7 +42,7 @@ def means_of(results: xr.Dataset, metrics: Sequence[str], baseline: Any, digits:
         part = _cells(mean, low, high, digits, is_share(results[name]))
         fewer = count.where((count > 0) & (count < runs), 0).astype(int)
         counts = np.vectorize(lambda n: f" n={n}" if n else "", otypes=[object])(fewer)
-        part["beside"] = part.beside + counts
+        part["beside"] = part.beside + counts if runs > 1 else part.beside.where(False, "")
         if baseline is None:
             part["best"] = mean.copy(data=best_of(results, name, mean))
         parts.append(part)

@@ -70,7 +70,7 @@ def _readme(results: xr.Dataset, sources: Sources, notes: list[str]) -> str:
         check = "`sha256sum -c SHA256SUMS` checks that they are the very files that were used."
         more.append(f"\n## Data\n\nThe data files {where}:\n\n{files}\n{check}\n")
     if notes:
-        more.append("\n## Notes\n\n" + "".join(f"- {x[0].upper()}{x[1:]}.\n" for x in notes))
+        more.append("\n## Notes\n\n" + "".join(f"- {x}\n" for x in notes))
     template = Template(Path(__file__).with_name("README.md.in").read_text(encoding="utf-8"))
     return template.substitute(
         name=results.attrs["name"],
