@@ -13,7 +13,6 @@ from .errors import suggest as suggest
 from .inference.api import infer_centrality as infer_centrality
 from .inference.api import infer_edges as infer_edges
 from .inference.communities import infer_communities as infer_communities
-from .inference.export import plot_inferred as plot_inferred
 from .inference.export import save_inferred as save_inferred
 from .interfaces import Clusterer as Clusterer
 from .interfaces import CombinationPolicy as CombinationPolicy
@@ -29,6 +28,7 @@ from .memory import require_memory as require_memory
 from .parameters import parameter as parameter
 from .parameters import whole_or_inf as whole_or_inf
 from .plots.curves import plot_curves as plot_curves
+from .plots.inferred import plot_inferred as plot_inferred
 from .plots.trial import plot_network as plot_network
 from .plots.trial import plot_scores as plot_scores
 from .plots.trial import plot_trial as plot_trial

@@ -7,6 +7,9 @@ import time
 from pathlib import Path
 
 import xarray as xr
+from typer.testing import CliRunner
+
+from netsim.cli import app
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "netsim"]
@@ -58,6 +61,13 @@ def command(*words, **options):
     return subprocess.run(
         [*COMMAND, *map(str, words)], capture_output=True, text=True, timeout=300, **options
     )
+
+
+def invoke(*words):
+    """A command that must succeed, in this process, which spares it its start-up."""
+    done = CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done
 
 
 def assert_same_numbers(one, other):

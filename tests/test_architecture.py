@@ -36,7 +36,7 @@ def test_the_framework_never_imports_the_built_ins():
     assert "netsim_plugins" not in used
 
 
-@pytest.mark.parametrize("folder", ["plugins/netsim_plugins", "plugins/example"])
+@pytest.mark.parametrize("folder", ["plugins/netsim_plugins", "plugins/example", "plugins/peers"])
 def test_plugins_use_only_public_names(folder):
     public = {f"netsim.{name}" for name in [*netsim.__all__, "testing.check_component"]}
     used = {name for path in sources(folder) for name in imports(path)}

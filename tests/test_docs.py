@@ -15,40 +15,19 @@ import pytest
 from matplotlib import pyplot
 
 import netsim
+from tests.pages import BLOCK, blocks
 from tests.studies import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"^```(\w+) ?([^\n]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-
-FEW_RUNS = """netsim() {
-    if [ "$1" = run ]; then command netsim "$@" --runs 4 --workers 1; else command netsim "$@"; fi
-}
-"""
 
 
-def program(page):
-    """A page's blocks as one Python program, so that its Python blocks share their names."""
-    steps = []
-    for language, info, text in BLOCK.findall(page.read_text(encoding="utf-8")):
-        if title := re.search(r'title="(.*)"', info):
-            steps.append(f"_Path({title[1]!r}).write_text({text!r}, encoding='utf-8')")
-        elif language == "sh" and info != "no-run":
-            steps.append(f"_call(['bash', '-euo', 'pipefail', '-c', {FEW_RUNS + text!r}])")
-        elif language == "python" and info != "no-run":
-            steps.append(text)
-    imports = ["from pathlib import Path as _Path", "from subprocess import check_call as _call"]
-    return "\n".join([*imports, *steps]) if steps else None
-
-
-@pytest.mark.parametrize("page", [*filter(program, PAGES)], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(blocks, PAGES)], ids=lambda page: page.name)
 def test_the_blocks_run(page, tmp_path):
     shutil.copytree(ROOT / "scenarios", tmp_path / "scenarios")
-    (tmp_path / "page.py").write_text(program(page), encoding="utf-8")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"PATH": path, "MPLBACKEND": "agg"}
-    done = subprocess.run(
-        [sys.executable, "page.py"], cwd=tmp_path, env=environment, capture_output=True, text=True
-    )
+    words = [sys.executable, "-P", ROOT / "tests/pages.py", page]
+    done = subprocess.run(words, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "RuntimeWarning" not in done.stderr
 

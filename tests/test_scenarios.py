@@ -2,8 +2,10 @@
 
 import pytest
 import xarray as xr
+from matplotlib import pyplot
 
-from tests.studies import ROOT, command
+from netsim import InputError
+from tests.studies import ROOT, invoke
 
 # These read the user's own files, and are tested beside their readers.
 NEED_FILES = {"internet-figure2", "internet-whole", "stocks"}
@@ -11,18 +13,15 @@ SCENARIOS = sorted({path.stem for path in (ROOT / "scenarios").glob("*.toml")} -
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
-def test_it_runs_and_plots(name, tmp_path):
-    done = command(
-        "run", ROOT / f"scenarios/{name}.toml", "--runs", 2, "--workers", 1, cwd=tmp_path
-    )
-    assert done.returncode == 0, done.stderr
-    assert (xr.load_dataset(tmp_path / f"results/{name}.nc").status == 0).all()
-    done = command("plot", f"results/{name}.nc", cwd=tmp_path)
-    assert (done.returncode, done.stderr) == (0, f"Saved results/{name}.png.\n")
+def test_it_runs_and_plots(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    invoke("run", ROOT / f"scenarios/{name}.toml", "--runs", 2, "--workers", 1)
+    assert (xr.load_dataset(f"results/{name}.nc").status == 0).all()
+    assert invoke("plot", f"results/{name}.nc").stderr == f"Saved results/{name}.png.\n"
+    pyplot.close("all")
 
 
 @pytest.mark.parametrize("name", sorted(NEED_FILES))
 def test_one_that_needs_a_file_names_it(name):
-    done = command("check", ROOT / f"scenarios/{name}.toml")
-    assert done.returncode == 2
-    assert "there is no file" in done.stderr
+    with pytest.raises(InputError, match="there is no file"):
+        invoke("check", ROOT / f"scenarios/{name}.toml")
