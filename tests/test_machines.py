@@ -1,6 +1,7 @@
 """Containers, read-only installs, other encodings, and workers that compile at once."""
 
 import os
+import platform
 import subprocess
 import sys
 
@@ -70,3 +71,28 @@ def test_a_kernel_runs_where_no_folder_can_be_written(tmp_path):
     (blocked := tmp_path / "__pycache__").touch()  # A file in a folder's place stops root too.
     nowhere = {"HOME": str(blocked), "XDG_CACHE_HOME": str(blocked)}
     assert kernel(tmp_path, "0", "float64", **nowhere).communicate()[0] == b"0\n"
+
+
+FAULTS = """
+import resource
+import numpy as np
+from netsim.memory import keep_freed_memory
+
+def faults():
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+    for _ in range(50):
+        np.ones(2**17)
+    return resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before
+
+first = faults()
+keep_freed_memory()
+print(first, faults())
+"""
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="it is a setting of glibc")
+def test_a_worker_under_dasks_nanny_does_not_fault_in_each_block_anew():
+    environment = os.environ | {"MALLOC_TRIM_THRESHOLD_": "65536"}
+    printed = subprocess.check_output([sys.executable, "-c", FAULTS], env=environment)
+    before, after = map(int, printed.split())
+    assert after < before / 10
