@@ -22,6 +22,7 @@ from netsim.logbook import noted
 from netsim.measured.data import MeasuredData
 from netsim.measured.truth import note_if_transposed
 from netsim.parameters import parameters_of
+from netsim.preparation.redundancy import refuse_sums
 from netsim.results.outline import Outline, recorded_name
 from netsim.results.store import Records, Status, Store
 from netsim.scores.scores import KINDS
@@ -135,6 +136,8 @@ def _infer(
     with noted() as logbook:
         signal, known = data.load()
         observation = signal.probe(nodes := np.arange(len(signal.labels)))
+        if task == "edges" and data.prepare:
+            refuse_sums(observation.series(), observation.labels)
         truth = None if known is None else Truth(known, None, nodes)
         try:
             rng = partial(stream, seed, 0, f"learners.{task}")

@@ -13,8 +13,6 @@ from netsim.values.array_signal import ArraySignal
 from netsim.values.arrays import Floats, Labels
 from netsim.values.observation import Needs, Observation
 
-_ROWS_COMPARED = 5000
-
 
 class Prepared(NamedTuple):
     values: Floats
@@ -87,7 +85,7 @@ def prepared_recordings(
     findings.tell(advice)
     lengths = [each.shape[1] for each in clean]
     values = np.concatenate([each.T for each in clean], out=np.empty((sum(lengths), len(labels))))
-    note_redundant(values[: max(_ROWS_COMPARED, 3 * nodes), :nodes].T, labels[:nodes])
+    note_redundant(values[:, :nodes], labels[:nodes])
     if len(raw) == 1:
         return Prepared(values, lengths, None)
     return Prepared(values, lengths, np.array([(own_means(x) * ~wanders)[:nodes] for x in raw]))

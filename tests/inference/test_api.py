@@ -185,3 +185,11 @@ def test_centrality_of_many_more_series_than_rows_needs_no_covariance():
     result = infer_centrality(series, standardize=False, prepare=False)
     expected = np.linalg.svd(series - series.mean(axis=0), full_matrices=False)[2][0]
     np.testing.assert_allclose(result.score, np.abs(expected), atol=1e-9)
+
+
+def test_a_rounded_total_is_refused_for_edges_until_it_is_left_out():
+    frame = chain().assign(total=lambda f: f.sum(axis=1)).round(2)
+    with pytest.raises(InputError, match=r"'total' is nearly a weighted sum .* \(--exclude\)"):
+        infer_edges(frame)
+    assert len(ranked(infer_edges(frame, exclude="total"))) == 2
+    assert ranked(infer_centrality(frame)).node[0] == "total"
