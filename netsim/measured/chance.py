@@ -19,7 +19,7 @@ class Explained(NamedTuple):
 
     @classmethod
     def of(cls, result: Any) -> Self | None:
-        """The figures that one trial recorded, if it had inputs."""
+        """The numbers that one trial recorded, if it had inputs."""
         recorded = all(name in result for name in cls._fields)
         return cls(*(float(result[name]) for name in cls._fields)) if recorded else None
 

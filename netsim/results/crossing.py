@@ -21,7 +21,7 @@ _RESAMPLES = 1000
 _FEW = 0.05
 
 
-def crossing(results: Results, figure: str, *, along: str, level: float) -> xr.Dataset:
+def crossing(results: Results, metric: str, *, along: str, level: float) -> xr.Dataset:
     """The value of ``along`` at which the mean of a variable first passes ``level``, up or down.
 
     It is interpolated between the two points that bracket it: for a share, its logit against the
@@ -41,9 +41,9 @@ def crossing(results: Results, figure: str, *, along: str, level: float) -> xr.D
     import xarray as xr
 
     results = as_results(results)
-    values, share = variable_of(results, figure), is_share(results[figure])
+    values, share = variable_of(results, metric), is_share(results[metric])
     if share and not 0 < level < 1:
-        raise InputError(f"level must be between 0 and 1 for the share {figure}, got {level}")
+        raise InputError(f"level must be between 0 and 1 for the share {metric}, got {level}")
     axis, dim = axis_of(values, dimension_name(along))
     values = values.transpose(..., dim, "run")
     template = values.isel({dim: 0, "run": 0}, drop=True)
@@ -70,7 +70,7 @@ def crossing(results: Results, figure: str, *, along: str, level: float) -> xr.D
             "skipped. Such a crossing may lie anywhere between its points, and is NaN if half did"
         )
         warnings.warn(message, NetsimWarning, stacklevel=2)
-    title = f"{axis.attrs.get('long_name', along)} at which {figure} reaches {level:g}"
+    title = f"{axis.attrs.get('long_name', along)} at which {metric} reaches {level:g}"
     variables = {
         name: (template.dims, each, {"long_name": title})
         for name, each in zip(("value", "low", "high"), found, strict=True)
