@@ -74,11 +74,8 @@ def _working_day_steps(times: pd.DatetimeIndex, within: np.ndarray, name: str) -
         return None
     steps = np.busday_count(days[:-1], days[1:], weekmask=working.tolist())[within].clip(min=1)
     holidays = steps <= _LONGEST_HOLIDAY + 1
-    if (
-        0
-        < (closed := (steps[holidays] - 1).sum())
-        <= _HOLIDAY_SHARE * len(times) + _LONGEST_HOLIDAY
-    ):
+    closed = (steps[holidays] - 1).sum()
+    if 0 < closed <= _HOLIDAY_SHARE * len(times) + _LONGEST_HOLIDAY:
         note(f"{name}: lags run across weekends, and {counted(closed, 'presumed holiday')}")
         steps[holidays] = 1
     return steps

@@ -13,8 +13,8 @@ from netsim.measured.calendar import grid_rows
 from netsim.measured.columns import informative, matching, note_missing
 from netsim.measured.inputs import matched
 from netsim.readers.notes import counted, note, option, when
+from netsim.readers.series.arrange import Reading
 from netsim.readers.series.read import read_sources, title_of
-from netsim.readers.series.reading import Reading
 from netsim.values.arrays import Indices
 
 if TYPE_CHECKING:

@@ -49,16 +49,11 @@ def _graph(source: Any, layout: Layout, name: str) -> Graph:
             array = source if sparse.issparse(source) else np.asarray(source)
             return graph_of(*array_records(array, layout, False), weighted=False, directed=True)
         if not isinstance(source, Graph):
-            source = (
-                Graph.from_networkx(source)
-                if hasattr(source, "is_directed")
-                else _from_pairs(source)
-            )
-        return (
-            attrs.evolve(source, adjacency=source.adjacency.T, tidy=False)
-            if layout.transpose
-            else source
-        )
+            convert = Graph.from_networkx if hasattr(source, "is_directed") else _from_pairs
+            source = convert(source)
+        if layout.transpose:
+            return attrs.evolve(source, adjacency=source.adjacency.T, tidy=False)
+        return source
 
 
 def _is_matrix(rows: Any) -> bool:

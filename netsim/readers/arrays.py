@@ -11,7 +11,7 @@ from scipy import sparse
 
 from netsim.errors import InputError, suggest
 from netsim.readers.files import File, require_unpackable, require_unpackable_archive
-from netsim.readers.notes import named, option
+from netsim.readers.notes import named, option, refusing
 
 ARRAY_FORMATS = ("npy", "npz", "mat")
 _COMPRESSED = 15  # MATLAB's tag for a compressed element.
@@ -49,37 +49,32 @@ def refuse_variable(variable: str | None) -> None:
 
 def _numpy_arrays(stream: IO[bytes]) -> dict[str, Any]:
     require_unpackable_archive(stream)
-    try:
+    errors = ValueError, EOFError, zipfile.BadZipFile
+    with refusing(errors, "it is not a numpy file of numbers, or is damaged"):
         loaded = np.load(stream, allow_pickle=False)
         if not isinstance(loaded, Mapping):
             return {"": loaded}
         if {"format", "shape", "data"} <= loaded.keys():
             stream.seek(0)
             return {"": sparse.load_npz(stream)}
-        return {key: x for key, x in loaded.items() if np.asarray(x).dtype.kind in "biuf"}
-    except InputError:
-        raise
-    except (ValueError, EOFError, zipfile.BadZipFile):
-        raise InputError("it is not a numpy file of numbers, or is damaged") from None
+        return {key: x for key, x in loaded.items() if _is_numeric(x)}
 
 
 def _matlab_arrays(stream: IO[bytes]) -> dict[str, Any]:
     from scipy.io import loadmat, whosmat
     from scipy.io.matlab import MatReadError
 
-    try:
+    errors = MatReadError, ValueError, TypeError, IndexError, zlib.error
+    with (
+        refusing(errors, "it is not a MATLAB file, or is damaged"),
+        refusing(NotImplementedError, "it is in MATLAB's format 7.3: save it with -v7"),
+    ):
         if _COMPRESSED in stream.read(132)[128::3]:  # In either byte order.
             stream.seek(0)
             shapes = [shape for _, shape, kind in whosmat(stream) if kind in ("double", "single")]
             require_unpackable(8 * sum(map(math.prod, shapes)))
         stream.seek(0)
         return dict(_fields(loadmat(stream, simplify_cells=True, spmatrix=False)))
-    except InputError:
-        raise
-    except NotImplementedError:
-        raise InputError("it is in MATLAB's format 7.3: save it with -v7") from None
-    except (MatReadError, ValueError, TypeError, IndexError, zlib.error):
-        raise InputError("it is not a MATLAB file, or is damaged") from None
 
 
 def _fields(struct: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

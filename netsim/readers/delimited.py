@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import IO, TYPE_CHECKING, Any
 
 from netsim.errors import InputError
-from netsim.readers.notes import option
+from netsim.readers.notes import option, refusing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,10 +44,8 @@ def cells_of(line: str, separator: str) -> list[str]:
         line = _BLANKS.sub(" ", line).strip()
     if '"' not in line:
         return list(map(str.strip, line.split(separator)))
-    try:
+    with refusing(csv.Error, "it cannot be read as a table: {}"):
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    except csv.Error as error:
-        raise InputError(f"it cannot be read as a table: {error}") from None
     return [cell.strip() for cell in cells]
 
 

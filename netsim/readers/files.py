@@ -7,16 +7,18 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple, cast
 
 from netsim.errors import InputError, suggest
 from netsim.readers.layout import Layout
-from netsim.readers.notes import listed, option
+from netsim.readers.notes import listed, option, refusing
 
 UNPACKED_LIMIT = 2 * 10**9
 # macOS adds a folder of metadata to its archives, and Network Repository a readme.html.
 _BESIDE = re.compile(r"(?i)/$|^__MACOSX/|(^|/)(readme[^/]*|\.DS_Store)$")
+_DAMAGE = (OSError, EOFError, NotImplementedError, zipfile.BadZipFile, zlib.error)
 _MOST_DEFLATED = 1032  # The highest ratio that deflate can reach.
 
 
@@ -52,10 +54,10 @@ class File(NamedTuple):
                 return cls(path, name)
         raise InputError(f"it holds no file {variable!r}; {suggest(variable, names)}")
 
-    def inner_variable(self, variable: str | None) -> str | None:
-        """``variable``, unless it has served to name this member of an archive."""
-        used = self.member and variable in (self.member, PurePosixPath(self.member).name)
-        return None if used else variable
+    def within(self, layout: Layout) -> Layout:
+        """The layout without ``variable``, if that has served to name this member of an archive."""
+        used = self.member and layout.variable in (self.member, PurePosixPath(self.member).name)
+        return replace(layout, variable=None) if used else layout
 
     @property
     def suffix(self) -> str:
@@ -64,7 +66,7 @@ class File(NamedTuple):
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        with _as_input_errors(), ExitStack() as stack:
+        with refusing(_DAMAGE, "it cannot be read: {}"), ExitStack() as stack:
             file: IO[bytes] = stack.enter_context(self.path.open("rb"))
             if self.member:
                 archive = stack.enter_context(zipfile.ZipFile(file))
@@ -104,7 +106,7 @@ class File(NamedTuple):
 
 def members(path: Path) -> list[str]:
     """The files of a ``.zip``, without a readme."""
-    with _as_input_errors(), zipfile.ZipFile(path) as archive:
+    with refusing(_DAMAGE, "it cannot be read: {}"), zipfile.ZipFile(path) as archive:
         return [name for name in archive.namelist() if not _BESIDE.search(name)]
 
 
@@ -145,13 +147,3 @@ class _LimitedGzip(gzip.GzipFile):
     def read1(self, size: int = -1) -> bytes:
         require_unpackable(self.tell())
         return super().read1(size)
-
-
-@contextmanager
-def _as_input_errors() -> Iterator[None]:
-    try:
-        yield
-    except (OSError, EOFError, NotImplementedError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(
-            f"it cannot be read: {getattr(error, 'strerror', None) or error}"
-        ) from None

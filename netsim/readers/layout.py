@@ -150,4 +150,4 @@ def columns_named(key: str, wanted: Iterable[Any] | None, labels: Sequence[str])
             raise InputError(
                 f"{option(key)} names no column: {text!r}; {suggest(text, labels[:50])}"
             )
-    return found
+    return list(dict.fromkeys(found))

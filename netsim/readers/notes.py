@@ -12,6 +12,8 @@ from typing import Any
 
 from netsim.errors import InputError, NetsimWarning
 
+Errors = type[Exception] | tuple[type[Exception], ...]
+
 # What is being read, and what its options begin with: "truth_" for a truth.
 _subject = ContextVar("subject", default=("the table", ""))
 
@@ -28,6 +30,18 @@ def about(title: str, prefix: str = "") -> Iterator[None]:
         raise InputError(f"{title}: it is too large for this machine's memory") from None
     finally:
         _subject.reset(token)
+
+
+@contextmanager
+def refusing(errors: Errors, message: str) -> Iterator[None]:
+    """Turn a library's errors into an ``InputError``. ``{}`` in the message is the cause."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except errors as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+        raise InputError(message.replace("{}", getattr(error, "strerror", None) or cause)) from None
 
 
 def remark(text: str) -> None:

@@ -33,10 +33,11 @@ def matrix_records(matrix: Any, labels: Labels | None = None) -> EdgeRecords:
 
 
 def not_square(rows: int, columns: int) -> InputError:
-    return InputError(
-        f"an adjacency matrix must be square, got {rows} rows and {columns} columns; if each row "
-        f"is an edge, give {option('format', 'edgelist')}"
-    )
+    return _no_matrix(f"an adjacency matrix must be square, got {rows} rows and {columns} columns")
+
+
+def _no_matrix(cause: str) -> InputError:
+    return InputError(f"{cause}; if each row is an edge, give {option('format', 'edgelist')}")
 
 
 def read_adjacency(text: GraphText, layout: Layout) -> EdgeRecords:
@@ -65,7 +66,7 @@ def labelled_records(
     """A matrix whose rows may come in another order than its columns."""
     labels, row_labels = distinct_labels(columns), distinct_labels(rows)
     if labels is None or row_labels is None or len(columns) != entries.shape[1]:
-        raise InputError("an adjacency table needs one label, used once, for each row and column")
+        raise _no_matrix("an adjacency table needs one label, used once, for each row and column")
     across, down = labels.astype(str).tolist(), row_labels.astype(str).tolist()
     if are_row_numbers(down) and len(across) == len(down) and set(across) != set(down):
         down = across  # Only the columns were named.
@@ -75,10 +76,7 @@ def labelled_records(
         labels = np.array(across, object)
     if odd := sorted(set(across) ^ set(down)):
         has, lacks = ("column", "row") if odd[0] in across else ("row", "column")
-        raise InputError(
-            f"as an adjacency table, it has a {has} but no {lacks} for {odd[0]!r}; if each row is "
-            f"an edge, give {option('format', 'edgelist')}"
-        )
+        raise _no_matrix(f"as an adjacency table, it has a {has} but no {lacks} for {odd[0]!r}")
     entries = entries.set_axis(down).loc[across]
     if all(dtype.kind in "biuf" for dtype in entries.dtypes.iloc[1:]):  # Nearly always.
         matrix = np.c_[_numbers(entries.iloc[:, 0], layout), entries.iloc[:, 1:].to_numpy(float)]
@@ -87,7 +85,7 @@ def labelled_records(
     np.fill_diagonal(matrix, np.nan_to_num(matrix.diagonal()))  # People type - or x there.
     if (bad := np.argwhere(np.isnan(matrix))).size:
         row, column = bad[0]
-        raise InputError(
+        raise _no_matrix(
             f"row {across[row]!r}, column {across[column]!r} must be a number, "
             f"got {entries.iloc[row, column]!r}"
         )

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from netsim.readers.files import File, members
-from netsim.readers.graphs.edge_records import EdgeRecords, distinct_labels
+from netsim.readers.graphs.edge_records import EdgeRecords, first_distinct
 from netsim.readers.layout import Layout
 
 # Netzschleuder's, KONECT's and Network Repository's.
@@ -29,12 +29,8 @@ def with_listed_nodes(records: EdgeRecords, file: File, layout: Layout) -> EdgeR
         header = [name.strip("# \n") for name in text.readline().split(",")]
         rows = [row for row in csv.reader(text) if len(row) == len(header)]
     numbers = records.labels
-    if (
-        header[0] != "index"
-        or numbers.dtype == object
-        or not 0 <= numbers[0] <= numbers[-1] < len(rows)
-    ):
+    indexed = header[0] == "index" and numbers.dtype != object
+    if not indexed or not 0 <= numbers[0] <= numbers[-1] < len(rows):
         return records
     named = ([row[header.index(key)] for row in rows] for key in ("label", "name") if key in header)
-    usable = (labels for labels in map(distinct_labels, named) if labels is not None)
-    return records.among(next(usable, np.arange(len(rows))), numbers)
+    return records.among(first_distinct(named, np.arange(len(rows))), numbers)

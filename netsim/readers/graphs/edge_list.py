@@ -102,10 +102,10 @@ def edge_list(
     positions, labels = pd.factorize(cells.ravel(), sort=cells.dtype != object)
     if cells.dtype == object:
         header = [names[end] for end in ends] if names else ["", ""]
-        if {"", header[0]}.intersection(labels) and (
-            unwanted := _no_edges(frame, cells, header, place)
-        ).any():
-            return edge_list(frame[~unwanted], names, ends, place)
+        if {"", header[0]}.intersection(labels):
+            unwanted = _no_edges(frame, cells, header, place)
+            if unwanted.any():
+                return edge_list(frame[~unwanted], names, ends, place)
         labels, merged = typed_labels(labels.tolist())
         positions = merged[positions]
     if not len(frame):
@@ -135,9 +135,8 @@ def _plain_integers(text: GraphText, first: Line, layout: Layout, ends: tuple[in
     # A search for each character that may lead a cell is far quicker than one for all.
     leads = [x for x in {"\n", " ", "\t", '"', layout.separator or " "} if x in text.text]
     odd = (re.compile(re.escape(lead) + r"(?:0\d|\+|-0\d)") for lead in leads)
-    return not any(each.search(text.text, first.start) for each in odd) and not any(
-        re.match(r"0\d", cell) for cell in first.cells
-    )
+    padded = any(re.match(r"0\d", cell) for cell in first.cells)
+    return not padded and not any(each.search(text.text, first.start) for each in odd)
 
 
 def _without_total(frame: pd.DataFrame, ends: list[int]) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -124,6 +124,11 @@ def distinct_labels(texts: Sequence[str]) -> Labels | None:
     """One label for each text, in the same order; ``None`` if any is empty or repeated."""
     labels, positions = typed_labels(texts)
     return labels[positions] if len(labels) == len(texts) and all(texts) else None
+
+
+def first_distinct(choices: Iterable[Sequence[str]], otherwise: Labels) -> Labels:
+    """The first list of texts that gives each node a label of its own."""
+    return next((x for x in map(distinct_labels, choices) if x is not None), otherwise)
 
 
 def _is_whole(text: str) -> bool:

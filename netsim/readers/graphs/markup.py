@@ -14,6 +14,7 @@ import numpy as np
 
 from netsim.errors import InputError
 from netsim.readers.graphs.node_link import Attributes, NodeLink
+from netsim.readers.notes import refusing
 
 _TYPES: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("int", "integer", "long", "short", "byte"), int),
@@ -24,7 +25,8 @@ _TYPES: dict[str, Callable[[str], Any]] = {
 
 def read_xml(content: bytes | str) -> NodeLink:
     """Read GraphML or GEXF, as the root element says, whatever its namespace."""
-    try:
+    errors = ElementTree.ParseError, ValueError, LookupError
+    with refusing(errors, "it cannot be read as GraphML or GEXF: {}"):
         root = ElementTree.fromstring(content)
         tag = root.tag.rpartition("}")[2]
         if tag not in ("graphml", "gexf"):
@@ -33,11 +35,6 @@ def read_xml(content: bytes | str) -> NodeLink:
         if len(graphs := root.findall(f"{space}graph")) != 1:
             raise InputError(f"it holds {len(graphs)} graphs; keep one to a file")
         return _graphml(root, space) if tag == "graphml" else _gexf(graphs[0], space)
-    except InputError:
-        raise
-    except (ElementTree.ParseError, ValueError, LookupError) as error:
-        cause = f"{error} is missing" if isinstance(error, KeyError) else error
-        raise InputError(f"it cannot be read as GraphML or GEXF: {cause}") from None
 
 
 class _Declared:
@@ -60,16 +57,19 @@ class _Declared:
             attributes[name] = text
 
 
+def _ends(edge: Element) -> tuple[str, str]:
+    return edge.attrib["source"], edge.attrib["target"]
+
+
 def _graphml(root: Element, space: str) -> NodeLink:
     if root.find(f".//{space}hyperedge") is not None:
         raise InputError("it has hyperedges, which join more than two nodes")
     declared = {"node": _Declared(), "edge": _Declared()}
     for key in root.findall(f"{space}key"):
-        name = key.get("attr.name") or key.attrib["id"]
-        for owner in (each for each in declared if key.get("for", "all") in (each, "all")):
-            declared[owner].add(
-                key.attrib["id"], name, key.get("attr.type"), key.findtext(f"{space}default")
-            )
+        name, default = key.get("attr.name") or key.attrib["id"], key.findtext(f"{space}default")
+        for owner in declared:
+            if key.get("for", "all") in (owner, "all"):
+                declared[owner].add(key.attrib["id"], name, key.get("attr.type"), default)
 
     def attributes(element: Element, known: _Declared) -> Attributes:
         found = dict(known.defaults)
@@ -85,9 +85,7 @@ def _graphml(root: Element, space: str) -> NodeLink:
     for graph in root.iter(f"{space}graph"):  # A node may hold a graph of its own.
         usual = "true" if graph.get("edgedefault") == "directed" else "false"
         for edge in graph.findall(f"{space}edge"):
-            edges.append(
-                (edge.attrib["source"], edge.attrib["target"], attributes(edge, declared["edge"]))
-            )
+            edges.append((*_ends(edge), attributes(edge, declared["edge"])))
             one_way.append(edge.get("directed", usual) in ("true", "1"))
     return NodeLink(nodes, edges, np.array(one_way, bool))
 
@@ -97,9 +95,8 @@ def _gexf(graph: Element, space: str) -> NodeLink:
     for group in graph.findall(f"{space}attributes"):
         for each in group.findall(f"{space}attribute"):
             key, default = each.attrib["id"], each.findtext(f"{space}default")
-            declared[group.attrib["class"]].add(
-                key, each.get("title", key), each.get("type"), default
-            )
+            known = declared[group.attrib["class"]]
+            known.add(key, each.get("title", key), each.get("type"), default)
 
     def attributes(element: Element, known: _Declared, own: str) -> Attributes:
         found, seen = dict(known.defaults), set()
@@ -116,12 +113,6 @@ def _gexf(graph: Element, space: str) -> NodeLink:
     }
     edges, one_way = [], []
     for edge in graph.iter(f"{space}edge"):
-        edges.append(
-            (
-                edge.attrib["source"],
-                edge.attrib["target"],
-                attributes(edge, declared["edge"], "weight"),
-            )
-        )
+        edges.append((*_ends(edge), attributes(edge, declared["edge"], "weight")))
         one_way.append(edge.get("type", graph.get("defaultedgetype")) == "directed")
     return NodeLink(nodes, edges, np.array(one_way, bool))

@@ -10,6 +10,7 @@ from netsim.errors import InputError
 from netsim.memory import require_memory
 from netsim.readers.formats import MATRIX_MARKET_BANNER
 from netsim.readers.graphs.edge_records import EdgeRecords
+from netsim.readers.notes import refusing
 
 _NUMERALS = b"0123456789+-.eE \t\n"
 
@@ -35,16 +36,12 @@ def read_matrix_market(text: str) -> EdgeRecords:
     )
     skipped = head[0].count("\n")
     content = (banner + "\n%" * skipped).encode() + _entries(text[head.end() :], skipped)
-    try:
+    with refusing((ValueError, OverflowError), "this is not valid Matrix Market: {}"):
         rows, columns, entries, *_ = mminfo(io.BytesIO(content))
         if rows != columns:
             raise InputError(f"an adjacency matrix must be square, got {rows} × {columns}")
         require_memory(32 * rows + 24 * entries, f"{rows:,} nodes and {entries:,} entries")
         matrix = sparse.coo_array(mmread(io.BytesIO(content), spmatrix=False))
-    except InputError:
-        raise
-    except (ValueError, OverflowError) as error:
-        raise InputError(f"this is not valid Matrix Market: {error}") from None
     weights = None if field == "pattern" else matrix.data
     one_way = symmetry != "symmetric"
     return EdgeRecords(np.arange(1, rows + 1), matrix.row, matrix.col, weights, one_way)

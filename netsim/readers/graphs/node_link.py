@@ -10,10 +10,10 @@ import numpy as np
 from netsim.errors import InputError, suggest
 from netsim.readers.formats import GML_START
 from netsim.readers.graphs.edge_list import is_none
-from netsim.readers.graphs.edge_records import EdgeRecords, distinct_labels
+from netsim.readers.graphs.edge_records import EdgeRecords, first_distinct
 from netsim.readers.graphs.find.edge_header import named_ends
 from netsim.readers.layout import Layout
-from netsim.readers.notes import option
+from netsim.readers.notes import option, refusing
 from netsim.values.arrays import Labels
 
 Attributes = dict[str, Any]
@@ -68,13 +68,9 @@ class NodeLink(NamedTuple):
 
 def _labels(ids: list[str], nodes: list[Attributes]) -> Labels:
     """The ids; or, where those are mere serial numbers, the nodes' names if no two are alike."""
-    choices = [ids]
-    if all(re.fullmatch(r"n?\d+(::n\d+)*", each) for each in ids):
-        choices = [
-            [str(each.get(key, "")) for each in nodes] for key in ("label", "name")
-        ] + choices
-    usable = (labels for labels in map(distinct_labels, choices) if labels is not None)
-    return next(usable, np.array(ids, object))
+    serial = all(re.fullmatch(r"n?\d+(::n\d+)*", each) for each in ids)
+    names = ([str(each.get(key, "")) for each in nodes] for key in ("label", "name") if serial)
+    return first_distinct([*names, ids], np.array(ids, object))
 
 
 def _number(value: Any) -> float:
@@ -90,21 +86,13 @@ def read_gml(text: str) -> NodeLink:
 
     def respelt(found: re.Match[str]) -> str:
         key, whole, special = found.groups()
-        return (
-            f"underscore{key}"
-            if key
-            else f"{whole}.0"
-            if whole
-            else (special or "").upper() or found[0]
-        )
+        if key or whole:
+            return f"underscore{key}" if key else f"{whole}.0"
+        return special.upper() if special else found[0]
 
     text = GML_START.sub(r"\g<0> multigraph 1 ", text, count=1)  # Or repeated edges are refused.
-    try:
+    with refusing(Exception, "it cannot be read as GML: {}"):  # Its errors are of many types.
         graph = nx.parse_gml(_UNLIKE_NETWORKX.sub(respelt, text), label=None)
-    except MemoryError:
-        raise
-    except Exception as error:  # networkx meets a faulty file with errors of many types.
-        raise InputError(f"it cannot be read as GML: {error}") from None
     nodes = {
         node: {key.removeprefix("underscore"): value for key, value in attributes.items()}
         for node, attributes in graph.nodes(data=True)
@@ -114,11 +102,13 @@ def read_gml(text: str) -> NodeLink:
 
 def read_json(text: str, layout: Layout) -> NodeLink:
     """Read the node-link JSON of networkx, D3, Cytoscape and Gephi."""
-    try:
+    with refusing((ValueError, RecursionError), "it is not valid JSON: {}"):
         document = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"it is not valid JSON: {error}") from None
-    try:
+    with refusing(
+        (AttributeError, KeyError, TypeError),
+        "this JSON is not node-link JSON, which has the lists 'nodes' and 'links' or 'edges'; "
+        f"if a link's ends have other names, give {option('source')} and {option('target')}",
+    ):
         lists = document.get("elements", document)
         nodes = [_unwrapped(each) for each in lists.get("nodes", [])]
         links = [_unwrapped(each) for each in lists["links" if "links" in lists else "edges"]]
@@ -127,11 +117,6 @@ def read_json(text: str, layout: Layout) -> NodeLink:
         source, target = str(layout.source or found[0]), str(layout.target or found[1])
         edges = [(_id(each.pop(source)), _id(each.pop(target)), each) for each in links]
         ids = [_id(node.pop("id", node.get("key", index))) for index, node in enumerate(nodes)]
-    except (AttributeError, KeyError, TypeError):
-        raise InputError(
-            "this JSON is not node-link JSON, which has the lists 'nodes' and 'links' or 'edges'; "
-            f"if a link's ends have other names, give {option('source')} and {option('target')}"
-        ) from None
     # Old files of D3 and networkx give a link's ends by position, and some by the nodes' names.
     ends = {end for edge in edges for end in edge[:2]}
     for known in (ids, range(len(ids)), [_id(node.get("name")) for node in nodes]):
@@ -141,10 +126,8 @@ def read_json(text: str, layout: Layout) -> NodeLink:
             break
     if ends & {None, ""}:
         raise InputError("one of its links has no source, or no target")
-    directed = document.get("directed")
-    return NodeLink(
-        dict(zip(ids, nodes, strict=True)), edges, None if directed is None else bool(directed)
-    )
+    one_way = None if document.get("directed") is None else bool(document["directed"])
+    return NodeLink(dict(zip(ids, nodes, strict=True)), edges, one_way)
 
 
 def _unwrapped(item: Any) -> Attributes:

@@ -28,7 +28,7 @@ def array_file_records(file: File, layout: Layout, weighted: bool) -> tuple[Edge
     arrays = arrays_in(file, str(layout.format))
     square = [key for key, each in arrays.items() if _stack_axis(each.shape) is not None]
     rows = [key for key, each in arrays.items() if each.ndim == 2 and {2, 3} & {each.shape[1]}]
-    variable = chosen(arrays, square or rows, file.inner_variable(layout.variable))
+    variable = chosen(arrays, square or rows, layout.variable)
     return array_records(arrays[variable], layout.filled(variable=variable or None), weighted)
 
 
@@ -52,8 +52,6 @@ def array_records(array: Any, layout: Layout, weighted: bool) -> tuple[EdgeRecor
     square = axis is not None and numeric and layout.source is layout.target is None
     if square and (len(array) > 3 or layout.format is not None or is_no_edge_list(array)):
         return matrix_records(array), layout
-    if array.ndim == 2 and len(array) == 2 < array.shape[1] - 1:  # PyTorch Geometric's edge_index.
-        array = array.T
     if array.ndim != 2 or (array.shape[1] not in (2, 3) and layout.source is None):
         raise InputError(
             f"it must be a square matrix, or rows of edges, got the shape {array.shape}; see "

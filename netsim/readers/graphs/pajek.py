@@ -26,22 +26,18 @@ def read_pajek(text: str) -> EdgeRecords:
     for number, section, row, line in _lines(text):
         cells = line.split()
         try:
-            if row == 0:
-                if section == "vertices" and n:
+            if section == "vertices" and row == 0:
+                if n:
                     raise InputError(f"line {number} starts a second network; keep one to a file")
-                if section == "vertices":
-                    n, first_mode = (
-                        int(cells[1]),
-                        int(cells[2]) if cells[2:] and cells[2].isdecimal() else 0,
-                    )
+                n = int(cells[1])
+                first_mode = int(cells[2]) if cells[2:] and cells[2].isdecimal() else 0
             elif section == "vertices" and (vertex := _VERTEX.match(line)):
                 names[int(cells[0])] = vertex[1] or vertex[2]
-            else:
+            elif row:
                 found = _edges(section, row, cells, first_mode, n)
+                both_ways = section.startswith("edges") or (first_mode and section == "matrix")
                 edges += found
-                one_way += [
-                    not (section.startswith("edges") or (first_mode and section == "matrix"))
-                ] * len(found)
+                one_way += [not both_ways] * len(found)
         except InputError:
             raise
         except (ValueError, IndexError):

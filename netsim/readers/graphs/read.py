@@ -67,14 +67,15 @@ def read_graph_file(
 ) -> tuple[Graph, Layout]:
     """The graph, and the options by which it was read. Messages put ``prefix`` before an option."""
     with about(path.name, prefix):
-        layout = given.filled(variable=edges_member(path))
-        records, layout = _records(File.at(path, layout.variable), layout, weighted)
+        variable = given.variable or edges_member(path)
+        file = File.at(path, variable)
+        records, layout = _records(file, file.within(given), weighted)
         graph = graph_of(records, layout, weighted, directed)
     matrix = graph.adjacency
     shared = (matrix.data, matrix.indices, matrix.indptr, graph.labels, *graph.attributes.values())
     for array in shared:
         array.flags.writeable = False
-    return graph, layout.filled(transpose=False)
+    return graph, replace(layout, variable=variable or layout.variable).filled(transpose=False)
 
 
 def graph_of(records: EdgeRecords, layout: Layout, weighted: bool, directed: bool) -> Graph:
@@ -93,7 +94,7 @@ def _records(file: File, given: Layout, weighted: bool) -> tuple[EdgeRecords, La
     layout = replace(given, format=form)
     if form in ARRAY_FORMATS:
         return array_file_records(file, layout, weighted)
-    refuse_variable(file.inner_variable(layout.variable))
+    refuse_variable(layout.variable)
     if form == "csv" or form in TABLE_FORMATS:
         records, layout = _table_records(GraphText.of(file.text(layout)), layout, weighted)
         return with_listed_nodes(records, file, layout), layout.filled(encoding="utf-8")

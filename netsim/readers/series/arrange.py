@@ -1,5 +1,8 @@
 """From cells whose roles are settled to a column for each series and a row for each time."""
 
+from collections.abc import Iterable
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -13,6 +16,21 @@ from netsim.readers.series.names import is_unnamed
 from netsim.readers.series.times import group_numbers, recording_numbers, time_index
 from netsim.readers.series.turning import joined_names
 from netsim.readers.series.values import numeric_table
+
+
+class Reading(NamedTuple):
+    """The series; the labels of the other columns; faults that matter if a column is used; and
+    the options by which all that was read."""
+
+    table: pd.DataFrame
+    others: list[str]
+    spoilt: dict[str, str]
+    layout: Layout = Layout()
+
+    def require_sound(self, labels: Iterable[str]) -> None:
+        for label in labels if self.spoilt else ():
+            if label in self.spoilt:
+                raise InputError(self.spoilt[label])
 
 
 def arranged(cells: Cells, layout: Layout) -> tuple[pd.DataFrame, dict[str, str]]:
@@ -35,9 +53,7 @@ def arranged(cells: Cells, layout: Layout) -> tuple[pd.DataFrame, dict[str, str]
         return _pivoted(table, spoilt, frame[list(layout.name)])
     if cells.numbered and list(table) != (numbers := list(map(str, range(table.shape[1])))):
         remark("the series are numbered from 0, without the columns that are no series")
-        spoilt = {
-            new: spoilt[old] for old, new in zip(table, numbers, strict=True) if old in spoilt
-        }
+        spoilt = {str(k): spoilt[label] for k, label in enumerate(table) if label in spoilt}
         table = table.set_axis(numbers, axis=1)
     return _in_time_order(_without_copies(table)), spoilt
 
@@ -64,16 +80,14 @@ def _timed_rows(
         cells = frame.iloc[row].dropna().astype(str)
         time = str(frame[(layout.time or ())[0]].iloc[row])
         heading = row < first and time != "nan" and not any(map(str.isdigit, time))
+        begins = repr(", ".join(cells.iloc[:3])[:60])
         if stray.size > 6 or not (heading or row > last) or any(map(is_date, cells)):
             raise InputError(
-                f"row {frame.index[row] + 1:,} of the data, which begins "
-                f"{', '.join(cells.iloc[:3])[:60]!r}, has no valid date or time; correct it, "
-                f"delete the row, or see {option('date_format')} and {option('time')}"
+                f"row {frame.index[row] + 1:,} of the data, which begins {begins}, has no valid "
+                f"date or time; correct it, delete the row, or see {option('date_format')} and "
+                f"{option('time')}"
             )
-        remark(
-            f"left out the row {'above' if heading else 'below'} the table that begins "
-            f"{', '.join(cells.iloc[:3])[:60]!r}"
-        )
+        remark(f"left out the row {'above' if heading else 'below'} the table that begins {begins}")
     return timed
 
 

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netsim.errors import InputError
-from netsim.readers.notes import option
+from netsim.readers.notes import option, refusing
 from netsim.readers.numbers import FLAG, column_numbers, is_missing, is_number
 from netsim.values.arrays import Floats
 
@@ -74,6 +73,13 @@ def mostly(column: pd.Series, kind: str) -> bool:
     return 2 * kinds.count(kind) >= len(kinds) > 0
 
 
+def example_date(column: pd.Series) -> str | None:
+    """One of the dates in a column of text, if most of its cells are dates."""
+    cells = first_cells(column) if column.dtype.kind == "O" else []
+    dates = list(filter(is_date, cells))
+    return dates[0] if 2 * len(dates) > len(cells) else None
+
+
 def full_year(year: Any) -> Any:
     """A year of two digits, or an array of such, as POSIX reads it."""
     return year + (year < 100) * (2000 - 100 * (year > 68))
@@ -96,12 +102,12 @@ def parse_dates(
     text = column.astype("string").str.strip().fillna("")
     if date_format in ORDERS:
         return _from_any_spelling(text, date_format)
-    try:
+    with refusing(
+        (ValueError, re.error), f"{option('date_format', date_format)} is no pattern: {{}}"
+    ):
         if "%" not in date_format:
             raise ValueError(f"accepted are {', '.join([*ORDERS, 'spreadsheet', *UNIX])} and none")
         dates = pd.to_datetime(text, format=date_format, errors="coerce", utc=True)
-    except (ValueError, re.error) as error:
-        raise InputError(f"{option('date_format', date_format)} is no pattern: {error}") from None
     return _without_offsets(pd.DatetimeIndex(dates), text, date_format.replace("%z", "").strip())
 
 

@@ -1,7 +1,6 @@
 """The cells of a netCDF file or an xarray object, whose dimensions have names."""
 
 import warnings
-from dataclasses import replace
 from typing import Any
 
 import attrs
@@ -13,7 +12,7 @@ from netsim.memory import require_memory
 from netsim.readers.arrays import chosen, refuse_variable
 from netsim.readers.files import File
 from netsim.readers.layout import Layout, columns_named
-from netsim.readers.notes import listed, named, option, remark
+from netsim.readers.notes import listed, named, option, refusing, remark
 from netsim.readers.series.cells import Cells
 from netsim.readers.series.find.orientation import find_dimensions
 from netsim.readers.series.objects import frame_cells
@@ -25,7 +24,7 @@ def netcdf_cells(file: File, layout: Layout) -> tuple[Cells, Layout]:
 
     with file.open() as stream:
         contents = stream.read()
-    try:
+    with refusing((OSError, ValueError), "it cannot be read as netCDF: {}"):
         store = xr.backends.NetCDF4DataStore(netCDF4.Dataset(file.path.name, memory=contents))
         with xr.open_dataset(store, decode_cf=False) as stored:
             require_memory(stored.nbytes, "its variables")
@@ -37,13 +36,7 @@ def netcdf_cells(file: File, layout: Layout) -> tuple[Cells, Layout]:
             for key, each in list(dataset.variables.items()):
                 if " since " in str(each.attrs.get("units")):
                     dataset[key] = _dates(each)
-    except InputError:
-        raise
-    except (OSError, ValueError) as error:
-        raise InputError(f"it cannot be read as netCDF: {error}") from None
-    inner = replace(layout, variable=file.inner_variable(layout.variable))
-    cells, inner = xarray_cells(dataset, inner)
-    return cells, replace(inner, variable=layout.variable or inner.variable)
+    return xarray_cells(dataset, layout)
 
 
 def _mark_default_fill(stored: Any, defaults: dict[str, Any]) -> None:

@@ -1,6 +1,5 @@
 """The cells of a source that is not text: an array, a data frame, or a file of either."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import attrs
@@ -12,9 +11,11 @@ from netsim.errors import InputError
 from netsim.readers.arrays import arrays_in, chosen
 from netsim.readers.files import File
 from netsim.readers.layout import Layout
-from netsim.readers.notes import option, when
+from netsim.readers.notes import option, refusing, when
 from netsim.readers.series.cells import Cells
 from netsim.readers.series.find.orientation import find_axes, find_table_arrays
+
+UNEVEN = "it must have the same number of rows in every column"
 
 
 def frame_cells(frame: pd.DataFrame) -> Cells:
@@ -23,26 +24,33 @@ def frame_cells(frame: pd.DataFrame) -> Cells:
     levels = [level for level in levels if level.nunique() > 1] or levels[-1:]
     words = ([x.decode() if isinstance(x, bytes) else when(x) for x in each] for each in levels)
     labels = [" ".join(each) for each in zip(*words, strict=True)]
-    index = frame.index
-    if index.name is None and index.equals(pd.RangeIndex(len(index))):
-        return Cells.labelled(frame, labels)
-    outer = index.set_names(list(range(index.nlevels))).to_frame(index=False)
-    for k, dtype in enumerate(outer.dtypes):
-        if isinstance(dtype, pd.PeriodDtype):
-            outer.isetitem(k, outer.iloc[:, k].dt.to_timestamp())
-    names = ["" if name is None or str(name) in labels else str(name) for name in index.names]
-    whole = pd.concat([outer, frame.reset_index(drop=True)], axis=1)
-    return Cells.labelled(whole, [*names, *labels], indexed=len(names))
+    index, names = frame.index, []
+    if index.name is not None or not index.equals(pd.RangeIndex(len(index))):
+        names = ["" if name is None or str(name) in labels else str(name) for name in index.names]
+        outer = index.set_names(list(range(index.nlevels))).to_frame(index=False)
+        frame = pd.concat([outer, frame.reset_index(drop=True)], axis=1)
+    frame = frame.copy(deep=False)
+    for k, dtype in enumerate(frame.dtypes.tolist()):
+        if dtype.kind not in "biufMm":
+            frame.isetitem(k, _plain(frame.iloc[:, k]))
+    return Cells.labelled(frame, [*names, *labels], indexed=len(names))
+
+
+def _plain(column: pd.Series) -> pd.Series:
+    """Periods as dates; and Arrow's strings, and the lists that Parquet may nest, as text."""
+    if isinstance(column.dtype, pd.PeriodDtype):
+        return column.dt.to_timestamp()
+    if any(map(pd.api.types.is_list_like, column.dropna().iloc[:1])):
+        return column.map(str)
+    return column.astype(object) if column.dtype.kind == "U" else column
 
 
 def array_cells(values: Any, layout: Layout) -> tuple[Cells, Layout]:
     """An array of ``time × series``, or of ``recordings × time × series``."""
     if np.ma.isMaskedArray(values):
         values = np.ma.filled(values.astype(float), np.nan)
-    try:
+    with refusing(ValueError, UNEVEN):
         array = np.asarray(values.toarray() if sparse.issparse(values) else values)
-    except ValueError:
-        raise InputError("it must have the same number of rows in every column") from None
     if not array.ndim:
         raise InputError(f"it must be a file, a table or an array, got {type(values).__name__}")
     if array.ndim > 3:
@@ -84,7 +92,7 @@ def _axis(key: str, layout: Layout) -> int:
 def array_file_cells(file: File, layout: Layout) -> tuple[Cells, Layout]:
     """An array in a ``.npy``, ``.npz`` or ``.mat`` file."""
     arrays = arrays_in(file, str(layout.format))
-    variable = chosen(arrays, find_table_arrays(arrays), file.inner_variable(layout.variable))
+    variable = chosen(arrays, find_table_arrays(arrays), layout.variable)
     values, layout = arrays[variable], layout.filled(variable=variable or None)
     # Smith's fMRI simulations stack their subjects, and say so in these two numbers.
     shape = [int(arrays[key].flat[0]) for key in ("Nsubjects", "Ntimepoints") if key in arrays]
@@ -96,22 +104,11 @@ def array_file_cells(file: File, layout: Layout) -> tuple[Cells, Layout]:
 
 def frame_file_cells(file: File, layout: Layout) -> Cells:
     """A Parquet or Stata file."""
-    with file.open() as stream:
-        try:
-            frame = pd.read_stata(stream) if layout.format == "stata" else pd.read_parquet(stream)
-        except ImportError:
-            raise InputError("Parquet needs pyarrow: pip install 'netsim[parquet]'") from None
-        except MemoryError:
-            raise
-        except Exception as error:  # Both meet a faulty file with errors of many types.
-            raise InputError(
-                f"it cannot be read as {str(layout.format).title()}: {error}"
-            ) from None
+    with (
+        file.open() as stream,
+        # Both meet a faulty file with errors of many types.
+        refusing(Exception, f"it cannot be read as {str(layout.format).title()}: {{}}"),
+        refusing(ImportError, "Parquet needs pyarrow: pip install 'netsim[parquet]'"),
+    ):
+        frame = pd.read_stata(stream) if layout.format == "stata" else pd.read_parquet(stream)
     return frame_cells(frame)
-
-
-def mapping_cells(columns: Mapping[Any, Any]) -> Cells:
-    try:
-        return frame_cells(pd.DataFrame(dict(columns)))
-    except ValueError:
-        raise InputError("it must have the same number of rows in every column") from None

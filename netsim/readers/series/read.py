@@ -14,17 +14,16 @@ from netsim.readers.arrays import ARRAY_FORMATS, refuse_variable
 from netsim.readers.files import File, existing_file
 from netsim.readers.formats import find_format
 from netsim.readers.layout import SERIES_OPTIONS, Layout
-from netsim.readers.notes import about, option
+from netsim.readers.notes import about, option, refusing
 from netsim.readers.once import read_once
 from netsim.readers.series import objects, several
-from netsim.readers.series.arrange import arranged
+from netsim.readers.series.arrange import Reading, arranged
 from netsim.readers.series.cells import Cells
 from netsim.readers.series.find.codes import find_codes
 from netsim.readers.series.find.header import find_text_layout
 from netsim.readers.series.find.orientation import find_orientation
 from netsim.readers.series.find.roles import find_roles
 from netsim.readers.series.netcdf import netcdf_cells, xarray_cells
-from netsim.readers.series.reading import Reading
 from netsim.readers.series.text import read_cells
 from netsim.readers.series.turning import turned
 from netsim.readers.series.values import without_codes
@@ -100,7 +99,8 @@ def _read(source: Any, given: Layout, title: str, prefix: str) -> Reading:
         if cells.frame.empty:
             raise InputError("it has no rows of numbers")
         if cells.arranged:
-            roles = _roles_of_axes(cells, layout)
+            recording, time = cells.indexed[:-1], cells.indexed[-1:]
+            roles = replace(layout, time=time, recording=recording, counters=(), name=())
         else:
             roles = layout = find_orientation(cells, layout)
             if layout.transpose:
@@ -119,24 +119,21 @@ def _read(source: Any, given: Layout, title: str, prefix: str) -> Reading:
 _read_file_once = read_once(_read)
 
 
-def _roles_of_axes(cells: Cells, layout: Layout) -> Layout:
-    recording, time = cells.indexed[:-1], cells.indexed[-1:]
-    return replace(layout, time=time, recording=recording, counters=(), name=(), value=None)
-
-
 def _cells(source: Any, layout: Layout) -> tuple[Cells, Layout]:
     if _is_path(source):
-        return _file_cells(File.at(existing_file(source), layout.variable), layout)
+        file = File.at(existing_file(source), layout.variable)
+        cells, found = _file_cells(file, file.within(layout))
+        return cells, replace(found, variable=layout.variable or found.variable)
     for key in ("format", "encoding", "separator", "header", "skip"):
         if getattr(layout, key) is not None:
             raise InputError(f"it is no file, so {option(key)} does not apply")
     if hasattr(source, "dims"):
         return xarray_cells(source, layout)
     refuse_variable(layout.variable)
-    if isinstance(source, pd.DataFrame | pd.Series):
-        return objects.frame_cells(pd.DataFrame(source)), layout
-    if isinstance(source, Mapping):
-        return objects.mapping_cells(source), layout
+    if isinstance(source, pd.DataFrame | pd.Series | Mapping):
+        with refusing(ValueError, objects.UNEVEN):
+            frame = pd.DataFrame(dict(source) if isinstance(source, Mapping) else source)
+        return objects.frame_cells(frame), layout
     return objects.array_cells(source, layout)
 
 
@@ -149,7 +146,7 @@ def _file_cells(file: File, layout: Layout) -> tuple[Cells, Layout]:
     if layout.format == "xlsx":
         cells, found = _text_cells(*sheet_text(file, replace(layout, separator=None)))
         return cells, replace(found, separator=None)
-    refuse_variable(file.inner_variable(layout.variable))
+    refuse_variable(layout.variable)
     if layout.format != "csv":
         return objects.frame_file_cells(file, layout), layout
     with file.open_text(layout) as text:

@@ -8,8 +8,8 @@ import pandas as pd
 
 from netsim.errors import InputError
 from netsim.readers.notes import counted, named, option, remark, when
+from netsim.readers.series.arrange import Reading
 from netsim.readers.series.cells import Cells
-from netsim.readers.series.reading import Reading
 
 
 def are_recordings(readings: Sequence[Reading], *, files: bool) -> bool:
@@ -78,11 +78,8 @@ def _follow_on(tables: Sequence[pd.DataFrame]) -> bool:
 def _require_common_rows(first: pd.DataFrame, other: pd.DataFrame, mixed: bool, both: str) -> None:
     if mixed or first.index.nlevels != other.index.nlevels:
         raise InputError(f"{both} cannot be joined: only one has dates, or several recordings")
-    if (
-        isinstance(first.index, pd.RangeIndex)
-        and first.index.name is None
-        and len(first) != len(other)
-    ):
+    untimed = isinstance(first.index, pd.RangeIndex) and first.index.name is None
+    if untimed and len(first) != len(other):
         raise InputError(
             f"{both} have {len(first):,} and {len(other):,} rows, and no times to join them by; "
             f"see {option('time')}, or {option('recording', 'file')} if each is a recording"

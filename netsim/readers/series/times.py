@@ -71,12 +71,7 @@ def calendar_numbers(column: pd.Series) -> Floats:
     text = column.astype("string").str.strip().str.lower()
     numbers = pd.to_numeric(text.str.replace(r"^[mqw](?=\d)", "", regex=True), errors="coerce")
     months = text.str[:3].map({name: number for number, name in enumerate(MONTHS, 1)})
-    return (
-        numbers.astype(float)
-        .replace([np.inf, -np.inf], np.nan)
-        .fillna(months.astype(float))
-        .to_numpy()
-    )
+    return calendar_numbers(numbers.astype(float).fillna(months.astype(float)))
 
 
 def recording_numbers(frame: pd.DataFrame, layout: Layout, times: pd.Index | None) -> Indices:
@@ -114,10 +109,8 @@ def _numbers(column: pd.Series, decimal: str | None) -> np.ndarray:
 
 def _ranks(frame: pd.DataFrame) -> np.ndarray:
     """Count the times that several columns tell together, such as a year and a week."""
-    parts = {
-        k: seconds_of(x) if is_time_of_day(x) else calendar_numbers(x) for k, x in frame.items()
-    }
-    return pd.DataFrame(parts).groupby(list(parts)).ngroup().to_numpy()
+    parts = frame.apply(lambda x: seconds_of(x) if is_time_of_day(x) else calendar_numbers(x))
+    return parts.groupby(list(parts)).ngroup().to_numpy()
 
 
 def _parts(frame: pd.DataFrame, labels: list[str], in_turn: tuple[str, ...]) -> dict[str, Floats]:

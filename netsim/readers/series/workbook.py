@@ -9,7 +9,7 @@ from typing import IO, Any
 from netsim.errors import InputError, suggest
 from netsim.readers.files import File, require_unpackable_archive
 from netsim.readers.layout import Layout
-from netsim.readers.notes import named, option
+from netsim.readers.notes import named, option, refusing
 from netsim.readers.numbers import evident_decimal
 
 Sheet = list[tuple[Any, ...]]
@@ -26,7 +26,7 @@ _STRICT = {
 def sheet_text(file: File, layout: Layout) -> tuple[IO[str], Layout]:
     """The sheet with a line for each row, and the layout with its name and its separator."""
     sheets = _sheets(file)
-    title = file.inner_variable(layout.variable) or _only_table(sheets)
+    title = layout.variable or _only_table(sheets)
     if title not in sheets:
         raise InputError(f"it has no sheet {title!r}; {suggest(title, sheets)}")
     rows = sheets[title]
@@ -62,19 +62,18 @@ def _only_table(sheets: dict[str, Sheet]) -> str:
 def _sheets(file: File) -> dict[str, Sheet]:
     import openpyxl
 
-    # openpyxl warns about styles and extensions.
-    with file.open() as stream, warnings.catch_warnings(action="ignore", category=UserWarning):
+    errors = zipfile.BadZipFile, KeyError, ValueError, TypeError, SyntaxError
+    advice = f"save it again as .xlsx, or if it is text, give {option('format', 'csv')}"
+    with (
+        file.open() as stream,
+        warnings.catch_warnings(action="ignore", category=UserWarning),  # Of styles and extensions.
+        refusing(errors, f"it is not an Excel workbook, or is damaged; {advice}"),
+    ):
         require_unpackable_archive(stream)
-        try:
-            book = openpyxl.load_workbook(_transitional(stream), read_only=True, data_only=True)
-            for each in book.worksheets:
-                each.reset_dimensions()  # Some programs state a wrong size.
-            return {each.title: list(each.values) for each in book.worksheets}
-        except (zipfile.BadZipFile, KeyError, ValueError, TypeError, SyntaxError):
-            raise InputError(
-                "it is not an Excel workbook, or is damaged; save it again as .xlsx, or if it is "
-                f"text, give {option('format', 'csv')}"
-            ) from None
+        book = openpyxl.load_workbook(_transitional(stream), read_only=True, data_only=True)
+        for each in book.worksheets:
+            each.reset_dimensions()  # Some programs state a wrong size.
+        return {each.title: list(each.values) for each in book.worksheets}
 
 
 def _transitional(stream: IO[bytes]) -> IO[bytes]:

@@ -98,3 +98,20 @@ def test_only_a_rising_first_column_is_the_time_of_a_bare_array(series):
     ):
         assert_allclose(series(array), array)
     assert series(np.c_[times, VALUES], time="none").shape == (30, 4)
+
+
+def test_a_column_named_twice_counts_once(series):
+    frame = pd.DataFrame(VALUES, columns=[*"abc"]).assign(year=YEARS)
+    assert_allclose(series(frame, time=["year", 3]), VALUES)
+
+
+def test_a_column_of_lists_is_left_out(series):
+    columns = {"a": VALUES[:, 0], "tags": [[1, 2]] * 30, "b": VALUES[:, 1]}
+    assert_allclose(series(columns), VALUES[:, :2])
+    assert "left out as text: 'tags'" in series.notes
+
+
+def test_a_long_frame_of_arrow_types(series):
+    pytest.importorskip("pyarrow")
+    long = pd.DataFrame(VALUES, columns=[*"abc"]).assign(date=HOURS.astype(str)).melt("date")
+    assert_allclose(series(dict(long.convert_dtypes(dtype_backend="pyarrow"))), VALUES)

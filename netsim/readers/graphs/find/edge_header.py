@@ -44,16 +44,12 @@ def find_edge_header(text: GraphText, lines: list[Line], layout: Layout) -> Layo
     elif layout.skip is None:
         first, is_header = _first_line(lines, layout)
         if layout.header is None:
-            layout = layout.filled(
-                header=[first.number] if is_header else _commented(text, first, layout)
-            )
-        layout = layout.filled(
-            skip=first.number if is_header and layout.header else first.number - 1
-        )
+            header = [first.number] if is_header else _commented(text, first, layout)
+            layout = layout.filled(header=header)
+        layout = layout.filled(skip=first.number - (not (is_header and layout.header)))
     body = text.body(layout)
-    return with_ends(
-        layout, column_names(text, layout), [line.cells[0] for line in body], len(body[0].cells)
-    )
+    firsts = [line.cells[0] for line in body]
+    return with_ends(layout, column_names(text, layout), firsts, len(body[0].cells))
 
 
 def with_ends(layout: Layout, names: list[str], firsts: list[str], width: int) -> Layout:

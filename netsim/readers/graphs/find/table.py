@@ -85,18 +85,17 @@ def _matrix_header(text: GraphText, lines: list[Line]) -> tuple[Line, bool] | No
             return None
         if _heads_labelled_rows(head.cells, body):
             return head, True
-        if n > 2 and len(body[0].cells) == n:
-            numeric = all(map(is_number, head.cells))
-            if all(len(x.cells) == n and all(map(is_number, x.cells[:9])) for x in body):
-                below = (
-                    len(body) if len(lines) < SAMPLE or n < len(body) else text.count_lines(body[0])
-                )
-                named = below == n and not named_ends(head.cells) and len(set(head.cells)) == n
-                rows = body if named else [head, *body]
-                if (named or (below == n - 1 and numeric)) and (n > 5 or _is_small_matrix(rows)):
-                    return head, named
-            if numeric:
-                return None
+        if n <= 2 or len(body[0].cells) != n:
+            continue
+        numeric = all(map(is_number, head.cells))
+        if all(len(x.cells) == n and all(map(is_number, x.cells[:9])) for x in body):
+            below = len(body) if len(lines) < SAMPLE or n < len(body) else text.count_lines(body[0])
+            named = below == n and not named_ends(head.cells) and len(set(head.cells)) == n
+            square = named or (below == n - 1 and numeric)
+            if square and (n > 5 or _is_small_matrix(body if named else [head, *body])):
+                return head, named
+        if numeric:
+            return None
     return None
 
 
@@ -142,9 +141,8 @@ def _starts_with_size(text: GraphText, layout: Layout) -> bool:
         return False
     *sides, edges = map(int, first.cells)
     n, widths = max(sides), {len(line.cells) for line in below}
-    if min(widths) < 2 or not all(
-        0 <= (number(x, ".") or 0) <= n for y in below for x in y.cells[:2]
-    ):
+    within = all(0 <= (number(x, ".") or 0) <= n for line in below for x in line.cells[:2])
+    if min(widths) < 2 or not within:
         return False
     rest = text.frame(replace(layout, skip=first.number), max(widths))
     ends = np.concatenate([column_numbers(rest[column], ".")[0] for column in (0, 1)])

@@ -9,7 +9,7 @@ import pandas as pd
 from netsim.readers.layout import Layout
 from netsim.readers.numbers import column_numbers
 from netsim.readers.series.cells import Cells
-from netsim.readers.series.dates import MONTHS, first_cells, is_date, is_duration
+from netsim.readers.series.dates import MONTHS, example_date, first_cells, is_duration
 from netsim.readers.series.find.date_format import number_format
 from netsim.readers.series.names import CALENDAR, calendar_parts, meaning
 from netsim.readers.series.times import calendar_numbers, is_time_of_day
@@ -57,11 +57,10 @@ def _clock(cells: Cells, label: str, decimal: str | None) -> Clock | None:
     column, word = cells.frame[label], meaning(label)
     if label in cells.indexed[-1:] and word is None:
         word = "elapsed"  # A named index that only rises is a time, whatever its name.
-    sample = first_cells(column) if column.dtype.kind == "O" else []
     if is_time_of_day(column):
-        lasting = column.dtype.kind == "m" or any(map(is_duration, sample))
+        lasting = column.dtype.kind == "m" or any(map(is_duration, first_cells(column)))
         return Clock("time of day") if word or not lasting else None
-    if column.dtype.kind == "M" or 2 * sum(map(is_date, sample)) > len(sample):
+    if column.dtype.kind == "M" or example_date(column):
         return Clock("dates")
     if word is None or word == "recording":
         return None
@@ -95,9 +94,8 @@ def _run_as_times(values: Floats, word: str) -> bool:
     if len(values) < 2 or not np.isfinite(values).all():
         return False
     steps, whole = np.diff(values), not (values % 1).any()
-    if whole and (
-        word == "date" or (word == "year" and 1700 <= values.min() <= values.max() < 2200)
-    ):
+    years = word == "year" and 1700 <= values.min() <= values.max() < 2200
+    if whole and (word == "date" or years):
         return True
     if values.min() == values.max():
         return False
@@ -112,10 +110,8 @@ def _run_as_times(values: Floats, word: str) -> bool:
     distinct, counts = np.unique(values, return_counts=True)
     if whole and len(distinct) == len(values) > np.ptp(values) / 2:
         return True  # Out of order, times still fall on a grid and fill most of it.
-    if (
-        word in ("time", "count")
-        and _commonest_share(steps[steps != 0]) > 0.8 < steps.astype(bool).mean()
-    ):
+    moves = steps[steps != 0]
+    if word in ("time", "count") and _commonest_share(moves) > 0.8 < len(moves) / len(steps):
         return True  # It stalls, wraps or is reset now and then.
     return word == "time" and len(distinct) > 2 and 1 < counts.min() == counts.max()
 
@@ -165,11 +161,8 @@ def _ramps(cells: Cells, decimal: str | None, used: list[str]) -> dict[str, Cloc
         if len(known) < 8 or 0.3 < (np.diff(known[:200]) > 0).mean() < 0.7:
             continue  # It goes up and down, as nearly every column does.
         first = label == cells.labels[0] and len(known) >= 0.8 * len(values)
-        if (
-            first
-            and number_format(known, None) in ("%Y%m%d", "%Y%m")
-            and _run_as_times(known, "time")
-        ):
+        dated = first and number_format(known, None) in ("%Y%m%d", "%Y%m")
+        if dated and _run_as_times(known, "time"):
             ramps[label] = Clock("date", known)
         elif is_ramp(values) or (len(known) >= 20 and (np.diff(known) == 1).mean() > 0.9):
             ramps[label] = Clock("ramp", known)

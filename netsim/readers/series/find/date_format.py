@@ -8,7 +8,7 @@ import pandas as pd
 from netsim.errors import InputError
 from netsim.readers.notes import option
 from netsim.readers.numbers import column_numbers
-from netsim.readers.series.dates import UNIX, YEAR_LAST, first_cells, is_date, parse_dates
+from netsim.readers.series.dates import UNIX, YEAR_LAST, example_date, parse_dates
 from netsim.readers.series.names import calendar_parts, meaning
 from netsim.readers.series.times import is_time_of_day
 from netsim.values.arrays import Floats
@@ -19,11 +19,10 @@ def find_date_format(frame: pd.DataFrame, time: list[str], decimal: str | None) 
     column = frame[time[0]]
     if column.dtype.kind == "M":
         return None
-    sample = first_cells(column) if column.dtype.kind == "O" else []
     if is_time_of_day(column):
         return "none"
-    if 2 * sum(map(is_date, sample)) > len(sample):
-        return _order(column, next(filter(is_date, sample)))
+    if example := example_date(column):
+        return _order(column, example)
     values = column_numbers(column, decimal)[0]
     values = values[np.isfinite(values)]
     if not len(values):
@@ -46,10 +45,8 @@ def number_format(values: Floats, word: str | None) -> str:
     low, high = values.min(), values.max()
     digits = len(f"{low:.0f}")
     if digits in (4, 6, 8, 10, 12, 14) and not (values % 1).any():
-        pattern, first, last = (
-            "%Y%m%d%H%M%S"[: digits - 2],
-            *(np.r_[low, high] // 10 ** (digits - 4)),
-        )
+        pattern = "%Y%m%d%H%M%S"[: digits - 2]
+        first, last = np.r_[low, high] // 10 ** (digits - 4)
         # Unix times of the 2020s begin as the years of the 1700s do.
         fits = (1850 if digits > 8 else 1700) <= first <= last <= 2200
         fits = fits and (digits > 4 or word in ("year", "date"))

@@ -36,20 +36,13 @@ def find_roles(cells: Cells, layout: Layout) -> Layout:
     counters = [label for label in others if _is_counter(clocks[label], layout)]
 
     taken = [*used, *marks, *time, *counters]
-    if "recording" not in given:
-        marks += [label for label in key if meaning(label) == "recording"]
-        key = [label for label in key if label not in marks]
-        if key and _heads_stretches(cells, key, taken + marks, layout):
-            if key[0] not in cells.indexed:
-                remark(f"{named(key)} tells recordings apart; see {option('name')}")
-            marks, key = marks + key, []
-        if not key and not layout.name and _starts_again(cells, time, marks, layout):
-            marks = marks + time
-    layout = layout.filled(time=time, counters=counters, recording=marks, name=key)
+    layout = layout.filled(time=time, counters=counters)
+    if layout.recording is None:
+        marks, key = _recordings_and_names(cells, layout, marks, key, taken)
+    layout = layout.filled(recording=marks, name=key)
     if layout.name and layout.value is None:
-        layout = layout.filled(
-            value=keys.find_values(cells, taken + marks, list(map(str, layout.name)))
-        )
+        names = list(map(str, layout.name))
+        layout = layout.filled(value=keys.find_values(cells, taken + marks, names))
 
     if key:
         remark(
@@ -62,6 +55,22 @@ def find_roles(cells: Cells, layout: Layout) -> Layout:
             f"see {option('time')} and {option('counters')}"
         )
     return layout
+
+
+def _recordings_and_names(
+    cells: Cells, layout: Layout, marks: list[str], key: list[str], taken: list[str]
+) -> tuple[list[str], list[str]]:
+    """What tells the rows of one time apart either marks recordings, or names series."""
+    marks = marks + [label for label in key if meaning(label) == "recording"]
+    key = [label for label in key if label not in marks]
+    if key and _heads_stretches(cells, key, taken + marks, layout):
+        if key[0] not in cells.indexed:
+            remark(f"{named(key)} tells recordings apart; see {option('name')}")
+        marks, key = marks + key, []
+    time = list(map(str, layout.time or ()))
+    if not key and not layout.name and _starts_again(cells, time, marks, layout):
+        marks = marks + time
+    return marks, key
 
 
 def _recording_marks(cells: Cells, used: list[str]) -> list[str]:

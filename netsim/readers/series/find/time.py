@@ -125,9 +125,8 @@ def _check_count(cells: Cells, label: str, clock: Clock) -> None:
             f"{option('time', label)} if the newest row is first, or "
             f"{option('time', 'none')} if the oldest is"
         )
-    if clock.kind == "ramp" or not (
-        clock.kind == "serial" or label in cells.indexed or _is_coded_date(clock)
-    ):
+    evident = clock.kind == "serial" or label in cells.indexed or _is_coded_date(clock)
+    if clock.kind == "ramp" or not evident:
         which = "the first column" if cells.numbered and label == "0" else repr(label)
         remark(f"{which} only counts the rows, so it is no series; see {option('time')}")
 
