@@ -57,6 +57,11 @@ def test_a_random_graph_has_none(name):
     assert [partition(each.observation, name).count for each in drawn] == [1, 1, 1]
 
 
+def test_nodes_of_low_degree_are_no_communities_under_a_strong_filter():
+    drawn = trials({"type": "erdos_renyi", "n": 90, "p": 0.13}, SMOOTH | {"alpha": 10})
+    assert [partition(each.observation).count for each in drawn] == [1, 1, 1]
+
+
 @pytest.mark.parametrize("factors", [0, 1, 3])
 def test_noise_and_common_factors_seldom_make_communities(factors):
     rng, files, level = np.random.default_rng(factors), 40, 0.05
@@ -80,6 +85,8 @@ def test_a_count_that_cannot_be_met():
         partition(trial.observation, count=5)
     with pytest.raises(netsim.InputError, match="only 90 nodes"):
         partition(trial.observation, "boosted", count=91)
+    with pytest.raises(netsim.InputError, match="5 nodes are too few"):
+        partition(trial.signal.probe(np.arange(5)))
 
 
 def test_the_football_conferences_are_recovered(data):

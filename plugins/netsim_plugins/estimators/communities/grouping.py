@@ -34,6 +34,8 @@ def partition(vectors: Floats, count: int | None, labels: NDArray[Any]) -> Parti
     """
     if count and count > len(labels):
         raise InputError(f"count is {count:,}, but there are only {len(labels):,} nodes")
+    if not count and len(labels) < 2 * _FEWEST_MEMBERS:
+        raise InputError(f"{len(labels)} nodes are too few to tell groups from chance; give count")
     if count and count > vectors.shape[1] + 1:
         raise Declined(
             f"the signal has rank {vectors.shape[1]}, too low to tell {count} communities apart; "
@@ -113,7 +115,16 @@ def likeliest_count(vectors: Floats) -> int:
 
 
 def _log_scatter(vectors: Floats, count: int) -> float:
-    return math.log(k_means(directions(vectors, count), count).scatter + _ROUNDING)
+    """Of the vectors with their few largest entries clipped.
+
+    Under a strong filter, a node of low degree has an eigenvector almost to itself. The other
+    nodes would lie close together beside it, and pass for a community.
+    """
+    n, leading = len(vectors), vectors[:, :count]
+    few = max(_FEWEST_MEMBERS, int(min(n / 10, 0.6 * n / count)))
+    limits = np.partition(np.abs(leading), -few, axis=0)[-few] + _ROUNDING
+    tempered = np.linalg.qr(leading.clip(-limits, limits))[0]
+    return math.log(k_means(directions(tempered, count), count).scatter + _ROUNDING)
 
 
 @lru_cache(maxsize=1024)
