@@ -52,7 +52,9 @@ def draw_network(ax: Axes, every: pd.DataFrame, labels: pd.Index, symmetric: boo
         look = {"rotation": angles[node] - 180 * left, "rotation_mode": "anchor", "va": "center"}
         look |= {"ha": "right" if left else "left", "fontsize": min(9, 600 / len(order))}
         ax.text(1.05 * where[node, 0], 1.05 * where[node, 1], drawing.short(labels[node]), **look)
-    ax.set(xlim=(-1.35, 1.35), ylim=(-1.35, 1.35), aspect="equal")
+    longest = max(len(drawing.short(labels[node])) for node in order) * (len(order) <= _MOST_LABELS)
+    reach = 1.1 + max(0.25, 0.05 * min(longest, 20))  # Room for the labels, below the title.
+    ax.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
     ax.set_axis_off()
     drawn = f"the {len(edges)} strongest of " if len(edges) < len(every) else ""
     ax.set_title(f"{drawn}{len(every):,} edges: blue positive, red negative", fontsize=10)
