@@ -12,7 +12,7 @@ import numpy as np
 from netsim import Floats
 from netsim_plugins.estimators.edges.convex.fixed_point import fixed_point
 
-_DAMPING = 0.04  # ADMM's penalty, as a share of the typical squared gap. Any value converges.
+_DAMPING = 0.07  # ADMM's penalty, as a share of the typical squared gap. Any value converges.
 _MEMORY = 25
 _ROUNDING = 1e-12
 _MOST_PRICES = 40
