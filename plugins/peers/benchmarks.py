@@ -5,11 +5,14 @@
 FOLDER has a folder for each family. Each .npz file in them holds ``series``, recordings × time ×
 series, and ``truth``, whose rows are causes. The peers get the series as they are, as their own
 users would give them, and any other estimator gets netsim's defaults. A refusal scores as chance.
+An estimator that takes over 30 CPU seconds on a set is stopped, and has no figures for that family.
 """
 
+import signal
 import sys
 import time
 import warnings
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +22,15 @@ from sklearn.metrics import average_precision_score, f1_score
 import netsim
 
 PEERS = ["pcmci", "pcmci_plus", "varlingam"]
+MOST_SECONDS = 30  # PCMCI+ takes exponential time where common factors join all the series.
+
+
+class TooSlow(BaseException):
+    """Not an Exception, which a library might catch."""
+
+
+def stop(*_):
+    raise TooSlow
 
 
 def measure(path, estimator):
@@ -45,21 +57,34 @@ def measure(path, estimator):
     }
 
 
+def family_row(paths, estimator):
+    """The mean of each measure and the total of the seconds; nothing if a set takes too long."""
+    rows = []
+    try:
+        for path in paths:
+            signal.setitimer(signal.ITIMER_PROF, MOST_SECONDS)
+            rows.append(measure(path, estimator))
+    except TooSlow:
+        return dict.fromkeys(["seconds", "average precision", "F1"], np.nan)
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+    table = pd.DataFrame(rows)
+    return table.mean().to_dict() | {"seconds": table.seconds.sum()}
+
+
 def main(folder, *estimators):
     warnings.simplefilter("ignore")
-    paths, rows = sorted(Path(folder).glob("*/*.npz")), []
+    signal.signal(signal.SIGPROF, stop)
+    paths, rows = sorted(Path(folder).glob("*/*.npz")), {}
     for estimator in estimators or PEERS:
         measure(min(paths, key=lambda path: path.stat().st_size), estimator)  # Loads its libraries.
-        rows += [
-            {"estimator": estimator, "family": path.parent.name} | measure(path, estimator)
-            for path in paths
-        ]
-    families = pd.DataFrame(rows).groupby(["estimator", "family"])
-    for name in ("average precision", "F1"):
-        table = families[name].mean().unstack()
-        print(name, table.assign(mean=table.mean(axis=1)).round(2).to_string(), "", sep="\n")
-    table = families["seconds"].sum().unstack()
-    print("CPU seconds", table.assign(total=table.sum(axis=1)).round(1).to_string(), sep="\n")
+        for family, sets in groupby(paths, lambda path: path.parent.name):
+            rows[estimator, family] = row = family_row(sets, estimator)
+            print(estimator, family, *(f"{x:.3f}" for x in row.values()), file=sys.stderr)
+    for name, column in pd.DataFrame(rows).T.items():
+        table, overall = column.unstack(), "sum" if name == "seconds" else "mean"
+        table[overall] = table.agg(overall, axis=1, skipna=False)
+        print(name, table.round(2).to_string(na_rep="too slow"), "", sep="\n")
 
 
 if __name__ == "__main__":
