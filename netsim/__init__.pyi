@@ -29,6 +29,7 @@ from .parameters import parameter as parameter
 from .parameters import whole_or_inf as whole_or_inf
 from .plots.curves import plot_curves as plot_curves
 from .plots.inferred import plot_inferred as plot_inferred
+from .plots.search import plot_crossings as plot_crossings
 from .plots.trial import plot_network as plot_network
 from .plots.trial import plot_scores as plot_scores
 from .plots.trial import plot_trial as plot_trial
@@ -39,6 +40,7 @@ from .publishing.tables import table as table
 from .readers.graphs.read import read_graph as read_graph
 from .readers.series.read import read_series as read_series
 from .results.crossing import crossing as crossing
+from .results.search import power_law as power_law
 from .results.summary import summarize as summarize
 from .runner.replay import replay as replay
 from .runner.runner import Interrupted as Interrupted
@@ -51,6 +53,7 @@ from .scores.nodes import NodeScores as NodeScores
 from .scores.partition import Partition as Partition
 from .scores.scores import Decision as Decision
 from .scores.scores import Scores as Scores
+from .search.search import find_crossing as find_crossing
 from .training import train as train
 from .trial.learning import Answer as Answer
 from .trial.learning import learn as learn

@@ -11,7 +11,17 @@ from tests.studies import ROOT
 LAYERS = [
     *("errors", "compiling", "memory", "files", "logbook", "progress_bar", "drawing", "values"),
     *("scores", "interfaces", "parameters", "fingerprints", "dynamics", "components", "readers"),
-    *("preparation", "measured", "trial", "results", "scenario", "runner", "plots", "publishing"),
+    *(
+        "preparation",
+        "measured",
+        "trial",
+        "results",
+        "scenario",
+        "runner",
+        "search",
+        "plots",
+        "publishing",
+    ),
     *("inference", "training", "testing", "cli", "__main__"),
 ]
 

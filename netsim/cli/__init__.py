@@ -12,7 +12,7 @@ from typing import Any
 
 import typer
 
-from netsim.cli import components, infer, inspect, new, publishing, results, study, train
+from netsim.cli import components, find, infer, inspect, new, publishing, results, study, train
 from netsim.cli.printing import tell
 from netsim.errors import InputError, NetsimWarning
 
@@ -26,6 +26,7 @@ app = typer.Typer(
 )
 app.command()(study.run)
 app.command()(study.check)
+app.command()(find.find)
 app.command()(train.train)
 app.command()(results.show)
 app.command()(results.plot)

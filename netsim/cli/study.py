@@ -1,15 +1,17 @@
 """``netsim run`` and ``netsim check``."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from netsim.cli.options import declared_by, taking
 from netsim.cli.printing import tell
 from netsim.cli.summary import print_summary
 from netsim.cli.tuned import print_tuned
 
 if TYPE_CHECKING:
+    from netsim.runner.runner import Runner
     from netsim.scenario.model import Scenario
 
 ScenarioFile = Annotated[Path, typer.Argument(metavar="SCENARIO", help="A TOML file.")]
@@ -20,21 +22,7 @@ Assignments = Annotated[
 ]
 
 
-def _load(path: Path, runs: int | None, assignments: list[str] | None) -> "Scenario":
-    from netsim.components.tables import read_assignment
-    from netsim.scenario.load import load_scenario
-
-    return load_scenario(path, dict(map(read_assignment, assignments or ())), runs)
-
-
-def run(
-    path: ScenarioFile,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", help="The result file. Default: results/NAME.nc."),
-    ] = None,
-    runs: Runs = None,
-    assignments: Assignments = None,
+def _how(
     workers: Annotated[int | None, typer.Option(help="Processes. Default: all cores.")] = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
@@ -46,16 +34,38 @@ def run(
         bool, typer.Option("--debug", help="Run in one process, and show an error's traceback.")
     ] = False,
 ) -> None:
+    """Declares the options of every command that runs trials."""
+
+
+runs_trials = taking(*declared_by(_how))
+
+
+def load(path: Path, runs: int | None, assignments: list[str] | None) -> "Scenario":
+    from netsim.components.tables import read_assignment
+    from netsim.scenario.load import load_scenario
+
+    return load_scenario(path, dict(map(read_assignment, assignments or ())), runs)
+
+
+@runs_trials
+def run(
+    path: ScenarioFile,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="The result file. Default: results/NAME.nc."),
+    ] = None,
+    runs: Runs = None,
+    assignments: Assignments = None,
+    **how: Any,
+) -> None:
     """Run a scenario, or what is missing of it; save the results and print their summary."""
     from netsim.results.store import Status
     from netsim.runner.runner import Interrupted, Runner
     from netsim.runner.study import run_study
 
-    scenario = _load(path, runs, assignments)
+    scenario = load(path, runs, assignments)
     output = output or Path("results", f"{scenario.name}.nc")
-    runner = Runner(
-        output=output, overwrite=overwrite, workers=workers, scheduler=scheduler, debug=debug
-    )
+    runner = Runner(output=output, **how)
     try:
         results = run_study(scenario, runner)
     except KeyboardInterrupt as stop:
@@ -68,9 +78,16 @@ def run(
     print_tuned(results)
     if (results.status == Status.PENDING).any():
         tell("Stopped early, since the first trials all failed the same way.")
+    conclude(
+        runner, (results.status == Status.FAILED).any() or results.attrs.get("tuning_failures")
+    )
+
+
+def conclude(runner: "Runner", failed: Any) -> None:
+    """Say what became of the output, and exit with 1 if a trial failed."""
     reused = f" ({runner.reused:,} trials were stored already)" if runner.reused else ""
-    tell(f"Saved {output}{reused}." if runner.saved else f"Left {output} as it was.")
-    if (results.status == Status.FAILED).any() or results.attrs.get("tuning_failures"):
+    tell(f"Saved {runner.output}{reused}." if runner.saved else f"Left {runner.output} as it was.")
+    if failed:
         tell("Running this again retries the failures; --debug shows a traceback.")
         raise typer.Exit(1)
 
@@ -81,7 +98,7 @@ def check(path: ScenarioFile, runs: Runs = None, assignments: Assignments = None
     from netsim.runner.tuning import candidates_of
     from netsim.scenario.coordinates import outline_of
 
-    scenario = _load(path, runs, assignments)
+    scenario = load(path, runs, assignments)
     outline, points = outline_of(scenario), len(scenario.points)
     rehearsal.check(scenario, outline)
     shape = ", ".join(f"{dim}: {n}" for dim, n in zip(outline.dims, outline.shape, strict=True))

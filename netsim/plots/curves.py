@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -62,9 +63,25 @@ def plot_curves(
     summary = summarize(results[[metric, "status"]])[metric]
     if not summary.sel(statistic="count").any():
         raise InputError(f"no trial has a value of {metric} to plot")
+    return draw_summary(
+        summary, results, x, lines, ax, style, caption(summary, results.sizes["run"])
+    )
+
+
+def draw_summary(
+    summary: xr.DataArray,
+    results: xr.Dataset,
+    x: str | None,
+    lines: str | None,
+    ax: Any,
+    style: dict[str, Any],
+    footnote: str,
+    draw: Callable[..., None] | None = None,
+) -> Any:
+    """Lay out a ``mean``, ``low`` and ``high`` by ``statistic``. ``draw`` draws each line."""
     usual = dimension_name(results.attrs.get("plot_x", ""))
     selected_away = usual not in results.variables or not results[usual].ndim
-    positions, along = _horizontal(results, x or (None if selected_away else usual))
+    positions, along = _horizontal(results, summary, x or (None if selected_away else usual))
     if along not in summary.dims:
         summary = summary.expand_dims(along)
     others = [
@@ -78,18 +95,24 @@ def plot_curves(
     summary = summary.assign_coords(position=positions.variable.copy())
     with chosen.type_size():
         axes = _axes_for([summary.sizes[dim] for dim in split], ax, chosen)
-        _draw_panels(axes, summary, lines, split, chosen, results.attrs)
+        _draw_panels(axes, summary, lines, split, chosen, results.attrs, draw or _draw)
         chosen.name_axes(axes, own_figure=ax is None)
         if lines:
             title = None if lines in SELF_EVIDENT else _name(summary[lines], results.attrs)
             (legends.above if ax is None else legends.inside)(axes, title, chosen)
         if ax is None and not chosen.sized:  # A figure that is sized for a paper gets its caption.
-            _add_caption(axes[0].figure, summary, results.sizes["run"])
+            axes[0].figure.text(0.995, 0, footnote, ha="right", va="top", size=7.5, color="#666666")
     return axes[0] if len(axes) == 1 else axes
 
 
 def _draw_panels(
-    axes: Any, summary: xr.DataArray, lines: str | None, split: list[str], style: Style, named: Any
+    axes: Any,
+    summary: xr.DataArray,
+    lines: str | None,
+    split: list[str],
+    style: Style,
+    named: Any,
+    draw: Callable[..., None],
 ) -> None:
     log_y, positions = _is_logarithmic(summary, style), summary.position
     scale = Scale.of(positions.values, log_y, style.xscale, style.xlim)
@@ -97,7 +120,7 @@ def _draw_panels(
     for panel, cell in zip(axes, np.ndindex(*(summary.sizes[dim] for dim in split)), strict=True):
         part = summary.isel(dict(zip(split, cell, strict=True)))
         for index in range(len(names)):
-            _draw(panel, part.isel({lines: index} if lines else {}).squeeze(), scale, index, names)
+            draw(panel, part.isel({lines: index} if lines else {}).squeeze(), scale, index, names)
         if split:
             title = ", ".join(_setting(part[dim], named) for dim in split)
             room = panel.get_position().width * panel.figure.bbox.width / panel.figure.dpi
@@ -112,9 +135,11 @@ def _draw_panels(
         panel.tick_params(labelbottom=True)
 
 
-def _horizontal(results: xr.Dataset, x: str | None) -> tuple[xr.DataArray, str]:
+def _horizontal(
+    results: xr.Dataset, summary: xr.DataArray, x: str | None
+) -> tuple[xr.DataArray, str]:
     """The values on the x axis, and the dimension along which a curve runs."""
-    grid = results.status.isel(run=0, drop=True)
+    grid = summary.isel(statistic=0, drop=True)
     grid = grid.assign_coords({dim: grid[dim] for dim in grid.dims})  # Labels, where one has none.
     swept = {str(dim): grid[dim].values for dim in grid.dims if dim != "learner"}
     x = dimension_name(x or longest_dimension(swept))
@@ -124,10 +149,11 @@ def _horizontal(results: xr.Dataset, x: str | None) -> tuple[xr.DataArray, str]:
     if x in axes:
         numeric = grid[x].dtype.kind in "fiu"
         return grid[x], steepest_dimension(grid[x]) if numeric else str(grid[x].dims[0])
-    if x in variable_names(results) and grid.ndim:
+    variables = variable_names(results) if "run" in results.dims else []
+    if x in variables and grid.ndim:
         medians = variable_of(results, x).median("run").assign_attrs(results[x].attrs)
         return medians, steepest_dimension(medians)
-    raise InputError(f"cannot plot against {x!r}; {suggest(x, axes + variable_names(results))}")
+    raise InputError(f"cannot plot against {x!r}; {suggest(x, axes + variables)}")
 
 
 def _line_dimension(results: xr.Dataset, summary: xr.DataArray, others: list[str]) -> str | None:
@@ -210,10 +236,6 @@ def _scale_y(ax: Axes, summary: xr.DataArray, logarithmic: bool, style: Style) -
         ax.set_ylim(-0.03 * top, 1.03 * top)
     if style.ylim:
         ax.set_ylim(*style.ylim)
-
-
-def _add_caption(figure: Any, summary: xr.DataArray, runs: int) -> None:
-    figure.text(0.995, 0, caption(summary, runs), ha="right", va="top", size=7.5, color="#666666")
 
 
 def caption(summary: xr.DataArray, runs: int) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,7 +19,7 @@ from netsim.files import refuse_to_replace
 from netsim.results.journal import Attempt, Journal
 from netsim.results.migration import with_current_hashes
 from netsim.results.outline import Outline
-from netsim.results.storage import open_groups, open_results, save_dataset
+from netsim.results.storage import is_search, open_groups, open_results, save_dataset
 from netsim.results.store import Records, Store, is_finding
 
 if TYPE_CHECKING:
@@ -211,6 +212,10 @@ def _stored(output: Path, restate: Any = dict) -> list[Attempt]:
     """The trials in a result file: a study's own and those of its tuning, or a search's."""
     results = open_results(output)
     try:
+        if is_search(results):
+            table = open_groups(output)["search"]
+            outline = Outline(**json.loads(table.attrs["outline"]))
+            return [Attempt(outline, [Records.of_table(table, outline)])]
         datasets = [results, *open_groups(output).values()]
         outlines = [Outline.of_dataset(x.assign_attrs(restate(x.attrs))) for x in datasets]
         if results.status.size == len(outlines[0].keys) * outlines[0].settings["runs"]:

@@ -85,6 +85,11 @@ def _loaded(group: Any) -> xr.Dataset:
     return dataset
 
 
+def is_search(results: xr.Dataset) -> bool:
+    """Whether these are the crossings that ``find_crossing`` gives, and not a study's trials."""
+    return bool(results.attrs.get("role") == "search")
+
+
 def open_groups(path: Path) -> dict[str, xr.Dataset]:
     """The trials that a result file keeps beside its results: a tuning's, or a search's."""
     with _opened(path) as file:
@@ -96,10 +101,14 @@ def open_results(path: Path) -> xr.Dataset:
     with _opened(path) as file:
         dataset = _loaded(file)
     version, parts = dataset.attrs.get("format_version"), {"status", "run", "note", "note_text"}
+    parts = {"value", "low", "high", "trials", "verdict"} if is_search(dataset) else parts
     if not isinstance(version, Integral) or not parts <= dataset.variables.keys():
         raise InputError(f"{path} is not a result of netsim")
     if int(version) > FORMAT_VERSION:
         raise InputError(f"{path} was written by a later netsim; upgrade to read it")
+    dataset.encoding["source"] = str(path.absolute())  # As ``xarray.open_dataset`` sets it.
+    if is_search(dataset):
+        return dataset
     if version == 1:
         name_node_arrays(dataset)
     # One learner or one run may have been selected before saving, as ``netsim infer`` does.
@@ -107,6 +116,4 @@ def open_results(path: Path) -> xr.Dataset:
         if dim not in dataset.dims and dim in dataset.coords:
             dataset = dataset.expand_dims(dim)
     sweep = [dim for dim in dataset.status.dims if dim not in ("learner", "run")]
-    dataset = dataset.transpose(*sweep, "learner", "run", ...)
-    dataset.encoding["source"] = str(path.absolute())  # As ``xarray.open_dataset`` sets it.
-    return dataset
+    return dataset.transpose(*sweep, "learner", "run", ...)

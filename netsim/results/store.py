@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any
@@ -75,6 +76,21 @@ class Records:
             },
         )
 
+    @classmethod
+    def of_table(cls, table: xr.Dataset, outline: Outline) -> Records:
+        """The inverse of ``Store.table``."""
+        columns = {str(name): each.values for name, each in table.data_vars.items()}
+        return cls(
+            keys=outline.keys,
+            row=table.row.values,
+            run=table.run.values,
+            status=columns.pop("status"),
+            texts=table.note_text.values.tolist(),
+            note=columns.pop("note"),
+            numbers=columns,
+            scores={},
+        )
+
 
 class Store:
     """Trials by the key of their identity and their run, in arrays of ``keys × runs``."""
@@ -144,36 +160,11 @@ class Store:
     def dataset(self, outline: Outline) -> xr.Dataset:
         """The trials that an outline names."""
         rows, runs = self.make_room(outline.keys, outline.runs), outline.runs
-        given = {
-            name for name, givers in self._givers.items() if not givers.isdisjoint(rows.tolist())
-        }
-        declared = [name for name in outline.variables if name in given or name in outline.expected]
-        described = {name: outline.variables[name] for name in declared}
-        for name in sorted(given - {*declared, *_TIMES}):
-            described[name] = {"long_name": name.replace("_", " ")}
-        arrays: dict[str, Any] = {}
-        for name, attributes in (described | _TIMES).items():
-            known = self._numbers.get(name)
-            values = np.full((len(rows), runs), np.nan) if known is None else known[rows, :runs]
-            arrays[recorded_name(name, outline.coords)] = values, attributes
-
-        flags = {
-            "flag_values": np.array(list(Status), np.int8),
-            "flag_meanings": " ".join(each.name.lower() for each in Status),
-        }
-        arrays["status"] = self._status[rows, :runs], {"long_name": "status", **flags}
-        # Sorted, so that the codes don't depend on the order in which trials finished.
-        note, texts = self._note[rows, :runs], np.array(list(self._texts), object)
-        used = np.union1d([0], np.flatnonzero(np.bincount(note.ravel())))
-        used = used[np.argsort(texts[used])]
-        recoded = np.zeros(len(texts), np.int32)
-        recoded[used] = np.arange(len(used))
-        arrays["note"] = recoded[note], {"long_name": "index into note_text"}
-
+        arrays, texts = self._variables(outline, (rows, slice(runs)))
         dataset = outline.empty_dataset().assign(
             {name: (outline.dims, v.reshape(outline.shape), a) for name, (v, a) in arrays.items()}
         )
-        dataset = dataset.assign_coords(note_text=("note_id", texts[used]))
+        dataset = dataset.assign_coords(note_text=("note_id", texts))
         scores = {
             (*divmod(position, outline.shape[-2]), run): self._scores[row, run]
             for position, row in enumerate(rows.tolist() if self._scores else ())
@@ -182,3 +173,49 @@ class Store:
         }
         sizes = dict(zip(outline.dims, outline.shape, strict=True))
         return with_scores(dataset, sizes, scores) if scores else dataset
+
+    def table(self, outline: Outline) -> xr.Dataset:
+        """Those of an outline's trials that were run, along the one dimension ``trial``.
+
+        This suits a search, where each key has its own number of runs. ``row`` is the key's place.
+        """
+        import xarray as xr
+
+        row, run = np.nonzero(self.status(outline.keys, outline.runs) != Status.PENDING)
+        rows = np.array([self._rows.get(key, 0) for key in outline.keys])[row]
+        arrays, texts = self._variables(outline, (rows, run))
+        return xr.Dataset(
+            {name: ("trial", *each) for name, each in arrays.items()},
+            {"row": ("trial", row), "run": ("trial", run), "note_text": ("note_id", texts)},
+            {"outline": json.dumps(attrs.asdict(outline), default=str)},
+        )
+
+    def _variables(
+        self, outline: Outline, cells: tuple[Indices, Any]
+    ) -> tuple[dict[str, Any], Any]:
+        """The values and attributes of each variable at these cells, and their notes' texts."""
+        rows, status = set(cells[0].tolist()), self._status[cells]
+        given = {name for name, givers in self._givers.items() if not givers.isdisjoint(rows)}
+        declared = [name for name in outline.variables if name in given or name in outline.expected]
+        described = {name: outline.variables[name] for name in declared}
+        for name in sorted(given - {*declared, *_TIMES}):
+            described[name] = {"long_name": name.replace("_", " ")}
+        arrays: dict[str, Any] = {}
+        for name, attributes in (described | _TIMES).items():
+            known = self._numbers.get(name)
+            values = np.full(status.shape, np.nan) if known is None else known[cells]
+            arrays[recorded_name(name, outline.coords)] = values, attributes
+
+        flags = {
+            "flag_values": np.array(list(Status), np.int8),
+            "flag_meanings": " ".join(each.name.lower() for each in Status),
+        }
+        arrays["status"] = status, {"long_name": "status", **flags}
+        # Sorted, so that the codes don't depend on the order in which trials finished.
+        note, texts = self._note[cells], np.array(list(self._texts), object)
+        used = np.union1d([0], np.flatnonzero(np.bincount(note.ravel())))
+        used = used[np.argsort(texts[used])]
+        recoded = np.zeros(len(texts), np.int32)
+        recoded[used] = np.arange(len(used))
+        arrays["note"] = recoded[note], {"long_name": "index into note_text"}
+        return arrays, texts[used]

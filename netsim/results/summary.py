@@ -12,6 +12,7 @@ import numpy as np
 from netsim.errors import InputError, suggest
 from netsim.results.outline import dimension_name
 from netsim.results.output import current_results
+from netsim.results.storage import is_search
 from netsim.results.store import Status
 from netsim.values.arrays import Floats
 
@@ -30,7 +31,9 @@ def as_results(given: Results) -> xr.Dataset:
     import xarray as xr
 
     if isinstance(given, str | os.PathLike):
-        return current_results(Path(given))
+        given = current_results(Path(given))
+    if isinstance(given, xr.Dataset) and is_search(given):
+        raise InputError("these are the crossings of a search, and not a study's trials")
     results = (
         given.to_dataset(name=given.name or "variable")
         if isinstance(given, xr.DataArray)

@@ -15,6 +15,7 @@ from netsim.errors import InputError, NetsimWarning, suggest
 from netsim.logbook import noted
 from netsim.results.outline import dimension_name
 from netsim.results.output import current_results
+from netsim.results.storage import is_search
 from netsim.results.store import Status
 from netsim.runner.rebuilding import Rebuilder
 from netsim.scenario.document import Given
@@ -41,6 +42,10 @@ def replay(
     {'paper': <EdgeScores: 380 scores on 20 nodes>}
     """
     dataset = current_results(Path(results)) if isinstance(results, str | os.PathLike) else results
+    if is_search(dataset):
+        raise InputError(
+            "a search's trials cannot be replayed; run the scenario at the value found"
+        )
     if "settings" not in dataset.attrs:
         raise InputError("replay needs a dataset from netsim.run, with its attributes")
     chosen = trial_at(dataset, where)

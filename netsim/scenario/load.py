@@ -22,7 +22,7 @@ from netsim.scenario.document import Document, Given, read_document, with_overri
 from netsim.scenario.model import Scenario
 from netsim.scenario.plot_keys import checked_plot, label_errors
 from netsim.scenario.points import point_of
-from netsim.scenario.sweep import POINT_KEYS, Grid, grid_of
+from netsim.scenario.sweep import POINT_KEYS, Grid, grid_of, with_changes
 from netsim.scenario.tuning import pinning, tunings_of, with_candidates
 from netsim.trial.trial import Point, files_of
 
@@ -94,11 +94,22 @@ def _checked(document: Document, overrides: Table, errors: list[str], needs_lear
         f"the results of {grid.size * study['runs']:,} trials",
     )
     maker = Maker(catalogue, document.folder, errors)
+    cells = list(grid)
+
+    def moved(index: int, key: str, value: Any) -> Point:
+        (settings, free, where), own = cells[index], attrs.evolve(maker, errors=[])
+        if key in free:
+            free = free | {key: value}
+        else:
+            settings = with_changes(settings, {key: value})
+        point = point_of(settings, free, where, own, needs_learners)
+        own.raise_errors()
+        return point
 
     def points_after(change: Callable[[Table], Table]) -> list[Point]:
         return [
             point_of(change(settings), free, where, maker, needs_learners)
-            for settings, free, where in grid
+            for settings, free, where in cells
         ]
 
     points, tunings = with_candidates(tunings_of(grid, errors), points_after, errors)
@@ -127,6 +138,7 @@ def _checked(document: Document, overrides: Table, errors: list[str], needs_lear
         points=points,
         formulas=maker.formulas,
         tunings=tunings,
+        moved=moved,
         entries={each: maker.entries[each] for each in used},
         files=files_of([*points, *candidates]),
     )

@@ -1,6 +1,7 @@
 """A scenario once it has been checked."""
 
 import math
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -68,6 +69,8 @@ class Scenario:
     points: list[Point]
     """Until it is tuned, a learner stands here as its first candidate."""
     tunings: list[Tuning]
+    moved: Callable[[int, str, Any], Point]
+    """Gives the point at an index with another value for one key, or raises ``InputError``."""
     formulas: set[str]
     """The keys that a formula sets."""
     entries: dict[type[Component], Entry]

@@ -133,9 +133,7 @@ def _completed(tuning: Tuning, forms: list[list[Point]], errors: list[str]) -> T
         candidates.append([x for each in points for x in each.learners if x.name == tuning.learner])
     better = tuning.better
     for learner in itertools.chain(*candidates):
-        metrics = (x for form in (learner, *learner.by_kind.values()) for x in form.metrics or ())
-        variables = {each.name: each for metric in metrics for each in metric.variables}
-        if tuning.metric not in variables:
+        if tuning.metric not in (variables := learner.variables):
             errors.append(
                 f"{own}.tune.metric: no metric of this learner reports {tuning.metric!r}; "
                 + suggest(tuning.metric, variables)

@@ -13,7 +13,7 @@ from numpy.random import Generator
 
 from netsim.components.making import Assembly, Maker
 from netsim.errors import InputError
-from netsim.interfaces import Clusterer, Estimator, Metric, misfit
+from netsim.interfaces import Clusterer, Estimator, Metric, Variable, misfit
 from netsim.logbook import noted
 from netsim.parameters import with_nested
 from netsim.scores.scores import KINDS, Decision, Scores
@@ -54,6 +54,12 @@ class Learner:
             if form is self or self.metrics is None:
                 for index, metric in enumerate(form.metrics or ()):
                     yield from with_nested(f"{prefix}.metrics.{index}", metric)
+
+    @property
+    def variables(self) -> dict[str, Variable]:
+        """What its metrics may report, by name."""
+        metrics = (each for form in (self, *self.by_kind.values()) for each in form.metrics or ())
+        return {each.name: each for metric in metrics for each in metric.variables}
 
     def of(self, scores: Scores) -> Learner:
         """This learner, with the defaults for these scores filled in."""

@@ -1,0 +1,1 @@
+"""Finding where a mean reaches a level, with no grid."""
