@@ -94,18 +94,19 @@ def conclude(runner: "Runner", failed: Any) -> None:
 
 def check(path: ScenarioFile, runs: Runs = None, assignments: Assignments = None) -> None:
     """Check a scenario, and print the number of trials and the dataset's shape."""
-    from netsim.runner import rehearsal
+    from netsim.runner.runner import Runner
     from netsim.runner.tuning import candidates_of
     from netsim.scenario.coordinates import outline_of
 
     scenario = load(path, runs, assignments)
     outline, points = outline_of(scenario), len(scenario.points)
-    rehearsal.check(scenario, outline)
+    runner = Runner(workers=1, progress=False)
+    runner.check(scenario, outline, strictly=True)
     shape = ", ".join(f"{dim}: {n}" for dim, n in zip(outline.dims, outline.shape, strict=True))
     tuning = ""
     if scenario.tunings:
         candidates = candidates_of(scenario)
-        rehearsal.check(candidates, outline_of(candidates))
+        runner.check(candidates, outline_of(candidates), strictly=True)
         tuning = (
             f", after {points * candidates.runs:,} to tune {len(candidates.learners)} candidates"
         )

@@ -216,7 +216,7 @@ def _stored(output: Path, restate: Any = dict) -> list[Attempt]:
             table = open_groups(output)["search"]
             outline = Outline(**json.loads(table.attrs["outline"]))
             return [Attempt(outline, [Records.of_table(table, outline)])]
-        datasets = [results, *open_groups(output).values()]
+        datasets = [results, *(open_groups(output).values() if "tuned" in results.attrs else ())]
         outlines = [Outline.of_dataset(x.assign_attrs(restate(x.attrs))) for x in datasets]
         if results.status.size == len(outlines[0].keys) * outlines[0].settings["runs"]:
             return [

@@ -1,36 +1,19 @@
 """Judging a study by run 0 of each point, and by its first failures, before it runs for long."""
 
 from collections.abc import Mapping
-from contextlib import closing
 
 import attrs
-import numpy as np
 
 from netsim.components.conversion import shown
 from netsim.errors import InputError
 from netsim.memory import require_memory
-from netsim.results.outline import Outline
 from netsim.results.store import Status, is_finding
-from netsim.runner.batch import Report, Work
-from netsim.runner.dispatch import Dispatch
-from netsim.runner.outcomes import Rehearsal, rehearse, rules_of
-from netsim.runner.workers import IN_PROCESS
-from netsim.scenario.load import refusal
+from netsim.runner.batch import Report
+from netsim.runner.outcomes import Rehearsal
 from netsim.scenario.model import Scenario
 from netsim.scores.scores import KINDS
 
 _ALIKE_FAILURES = 10
-
-
-def check(scenario: Scenario, outline: Outline) -> None:
-    """Rehearse every point, and raise ``InputError`` for anything that goes wrong."""
-    points = np.arange(len(scenario.points))
-    work = Work(points, 0 * points, np.zeros((len(points), len(scenario.learners)), bool))
-    with closing(Dispatch(scenario, outline, IN_PROCESS)) as dispatch:
-        reports = dispatch.reports(rehearse, rules_of(scenario, outline), work)
-        tried = {point: x for each in reports for point, x in each.rehearsals.items()}
-    if errors := faults_of(scenario, tried, strictly=True):
-        raise refusal(scenario.title, errors)
 
 
 def faults_of(

@@ -122,12 +122,12 @@ class Runner:
         self.reused += int((asked & is_finished(status).all(axis=1)).sum())
         return status, _missing_work(outline, status)
 
-    def check(self, scenario: Scenario, outline: Outline) -> None:
-        """Refuse the faults that run 0 of each point shows, and compute no trial."""
+    def check(self, scenario: Scenario, outline: Outline, strictly: bool = False) -> None:
+        """Refuse the bad input that run 0 of each point shows; ``strictly``, any failure."""
         points = np.arange(len(scenario.points))
         work = Work(points, 0 * points, np.zeros((len(points), len(scenario.learners)), bool))
         with self._working(scenario, outline, work, scenario.name) as reports:
-            errors = faults_of(scenario, self._rehearse(reports, work)[0])
+            errors = faults_of(scenario, self._rehearse(reports, work, work)[0], strictly)
         if self._output:
             self._output.abandon()
         if errors:
@@ -144,9 +144,9 @@ class Runner:
         failures = FirstFailures(set(np.unique(work.points).tolist()), is_finding(status).any())
         title = f"{scenario.name}: {outline.role}" if outline.role else scenario.name
         with self._working(scenario, outline, work, title, failures.add) as reports:
-            tried, finished = self._rehearse(reports, _first_runs(work, status))
+            tried, left = self._rehearse(reports, _first_runs(work, status), work)
             self._refuse(scenario, faults_of(scenario, tried))
-            for _ in reports(run_trial, work[(work.runs > 0) | ~np.isin(work.points, finished)]):
+            for _ in reports(run_trial, left):
                 if failures.hopeless:
                     break
         self._refuse(scenario, failures.refusals)
@@ -165,7 +165,7 @@ class Runner:
         first = _first_runs(work, status)
         first = first[np.array([names[each] not in self._rehearsed for each in first.points])]
         with self._working(scenario, outline, work, title) as reports:
-            tried, finished = self._rehearse(reports, first)
+            tried, left = self._rehearse(reports, first, work)
             self._rehearsed |= {names[point]: each for point, each in tried.items()}
             refused = {
                 (point, learner): outcome.notes[-1]
@@ -174,18 +174,20 @@ class Runner:
                 if outcome.refused
             }
             for point, learner in refused:
-                work.learners[work.points == point, learner] = False
-            left = work.learners.any(axis=1) & ((work.runs > 0) | ~np.isin(work.points, finished))
-            for _ in reports(run_trial, work[left]):
+                left.learners[left.points == point, learner] = False
+            for _ in reports(run_trial, left[left.learners.any(axis=1)]):
                 pass
         return refused
 
-    def _rehearse(self, reports: Reports, first: Work) -> tuple[dict[int, Rehearsal], list[int]]:
-        """Each point's rehearsal, and the points whose run 0 was finished on the way."""
+    def _rehearse(
+        self, reports: Reports, first: Work, work: Work
+    ) -> tuple[dict[int, Rehearsal], Work]:
+        """The rehearsals of the ``first`` runs, and the work that is left after them."""
         rehearsed = list(reports(rehearse, first))
         tried = {point: each for report in rehearsed for point, each in report.rehearsals.items()}
         self._started.fit(max((each.size for each in tried.values()), default=0))
-        return tried, [point for report in rehearsed for point in report.finished]
+        finished = [point for report in rehearsed for point in report.finished]
+        return tried, work[(work.runs > 0) | ~np.isin(work.points, finished)]
 
     @contextmanager
     def _working(

@@ -85,7 +85,7 @@ class _Round:
         if not self.runs:
             return Plan(Verdict.UNDECIDED, {self.line.start: _FIRST_RUNS})
         if not self.values:
-            ends = self._beyond(self.void[0], -1), self._beyond(self.void[-1], 1)
+            ends = self._stride(self.void[0], -1), self._stride(self.void[-1], 1)
             return Plan(
                 Verdict.NO_ANSWERS, _first_runs(ends if len(self.void) < _MOST_VOID else ())
             )
@@ -109,13 +109,25 @@ class _Round:
         return value if min(one, other) < value < max(one, other) else None
 
     def _beyond(self, end: float, way: int) -> float | None:
-        """The next value outwards: a stride away, or halfway to where there were no answers."""
-        if walls := [x for x in self.void if (x - end) * way > 0]:
-            return self._between(end, min(walls, key=lambda x: abs(x - end)))
-        value = self._near(self.line.place(end) + way * self.line.stride)
-        if value == end and self.line.whole and self.line.low <= end + way <= self.line.high:
-            return end + way
-        return value if value != end else None
+        """The next value outwards, a stride away.
+
+        Where there were no answers, it first finds their edge, and then looks a little past them.
+        """
+        if not (walls := [x for x in self.void[::way] if (x - end) * way > 0]):
+            return self._stride(end, way)
+        if (edge := self._between(end, walls[0])) is not None:
+            return edge
+        passed = abs(self.line.place(walls[-1]) - self.line.place(end))
+        return self._stride(walls[-1], way) if passed < 2 * self.line.stride else None
+
+    def _stride(self, start: float, way: int) -> float | None:
+        value = self._near(self.line.place(start) + way * self.line.stride)
+        value = start + way if value == start and self.line.whole else value
+        return (
+            value
+            if (value - start) * way > 0 and self.line.low <= value <= self.line.high
+            else None
+        )
 
     def _doubled(self, values: Iterable[float]) -> dict[float, int]:
         return {x: 2 * self.runs[x] for x in values}

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import netsim
-from netsim.runner import rehearsal
+from netsim.runner.runner import Runner
 from netsim.scenario.coordinates import outline_of
 from netsim.scenario.load import load_scenario
 from tests.studies import assert_same_numbers, small
@@ -134,7 +134,7 @@ def test_check_refuses_a_graph_model_that_raises():
 
     scenario = load_scenario(small(graph=Broken()))
     with pytest.raises(netsim.InputError, match=r"graph broken .* raised ZeroDivisionError"):
-        rehearsal.check(scenario, outline_of(scenario))
+        Runner(workers=1).check(scenario, outline_of(scenario), strictly=True)
 
 
 @pytest.mark.parametrize("form", [lambda draw: draw(), lambda draw: lambda: [draw()]])
