@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from netsim.cli.find import print_search
 from netsim.cli.options import declared_by, taking
 from netsim.cli.printing import tell
 from netsim.cli.summary import print_csv, print_for_paper, print_summary
@@ -54,6 +55,8 @@ def show(
     scenario: Scenario = None,
 ) -> None:
     """Print the summary of a study, finished or not, and its notes; or a table for a paper."""
+    from netsim.results.search import is_search
+
     if csv + latex + markdown > 1:
         raise InputError("give only one of --csv, --latex and --markdown")
     layout = {"rows": rows, "columns": columns, "digits": digits}
@@ -65,11 +68,19 @@ def show(
         print_for_paper(
             results, metric, baseline, format="latex" if latex else "markdown", **layout
         )
+    elif is_search(results):
+        _refuse_for_a_search(metric=metric, baseline=baseline)
+        print_search(results, csv)
     elif csv:
         print_csv(results, metric, baseline)
     else:
         print_summary(results, metric, baseline)
         print_tuned(results)
+
+
+def _refuse_for_a_search(**options: Any) -> None:
+    for name in (name for name, value in options.items() if value):
+        raise InputError(f"--{name} is for the result of netsim run, and this is a search's")
 
 
 def _style(
@@ -112,30 +123,44 @@ def plot(
     import numpy as np
 
     import netsim
-    from netsim.components.tables import read_assignment
     from netsim.drawing import check_format, save_figure
-    from netsim.plots.inferred import measured_answers
-    from netsim.runner.replay import trial_at
+    from netsim.results.search import is_search
 
     output = output or path.with_name(f"{path.stem}{'-trial' if trial else ''}.png")
     check_format(output)
-    results = opened_with_plugins(path, scenario)
-    runs = results.run.values.tolist()
-    one_point = results.status.size == len(runs) * results.sizes["learner"]
-    where = dict(map(read_assignment, re.split(r",(?=\s*[\w.]+\s*=)", trial))) if trial else {}
-    chosen = trial_at(results, where) if trial else results
     style = {key: value for key, value in style.items() if value is not None}
     if trial and style:
         raise InputError(f"--{next(iter(style))} is for a plot of means, and not for --trial")
-    of_means, sized = bool(metric or x or style), False
-    if (answers := measured_answers(chosen)) and not of_means:
-        axes = netsim.plot_inferred(next(iter(answers.values())))
-    elif trial:
-        axes = netsim.plot_trial(netsim.replay(results, scenario=scenario, **where))
-    elif one_point and len(runs) <= _MOST_TRIALS_DRAWN and not of_means:
-        axes = netsim.plot_trial(*(netsim.replay(results, scenario=scenario, run=r) for r in runs))
+    results = opened_with_plugins(path, scenario)
+    sized = any(key in style or f"plot_{key}" in results.attrs for key in ("width", "height"))
+    of_means = not trial and (metric or x or style)
+    if is_search(results):
+        _refuse_for_a_search(metric=metric, trial=trial)
+        axes = netsim.plot_crossings(results, x=x, lines=lines, **style)
+    elif not of_means and (axes := _trials(results, trial, scenario)) is not None:
+        sized = False
     else:
         axes = netsim.plot_curves(results, metric, x=x, lines=lines, **style)
-        sized = any(key in style or f"plot_{key}" in results.attrs for key in ("width", "height"))
     save_figure(np.ravel(axes)[0].figure, output, crop=not sized)
     tell(f"Saved {output}.")
+
+
+def _trials(results: "xr.Dataset", trial: str | None, scenario: Path | None) -> Any:
+    """Draw the trial that is named, or those of a study of very few. Of any other, give None."""
+    import netsim
+    from netsim.components.tables import read_assignment
+    from netsim.plots.inferred import measured_answers
+    from netsim.runner.replay import trial_at
+
+    where = dict(map(read_assignment, re.split(r",(?=\s*[\w.]+\s*=)", trial))) if trial else {}
+    if answers := measured_answers(trial_at(results, where) if trial else results):
+        return netsim.plot_inferred(next(iter(answers.values())))
+    if trial:
+        return netsim.plot_trial(netsim.replay(results, scenario=scenario, **where))
+    runs = results.run.values.tolist()
+    if (
+        results.status.size == len(runs) * results.sizes["learner"]
+        and len(runs) <= _MOST_TRIALS_DRAWN
+    ):
+        return netsim.plot_trial(*(netsim.replay(results, scenario=scenario, run=r) for r in runs))
+    return None

@@ -47,9 +47,10 @@ def print_for_paper(
 
 def _tell_notes(results: xr.Dataset) -> None:
     from netsim.results.notes import notes_of
+    from netsim.results.search import is_search, search_notes
 
     sys.stdout.flush()
-    for note in notes_of(results):
+    for note in search_notes(results) if is_search(results) else notes_of(results):
         tell(f"note: {note}")
 
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from enum import EnumType
+from operator import attrgetter
 from pathlib import Path
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin
@@ -48,7 +49,7 @@ def type_schema(wanted: Any, formula: bool = False) -> Schema:
     if origin is Literal:
         return one_of_names(arguments)
     if isinstance(wanted, EnumType):
-        return one_of_names(each.value for each in wanted.__members__.values())
+        return one_of_names(map(attrgetter("value"), wanted))
     if origin in LISTS:
         item = type_schema(arguments[0], formula) if arguments else {}
         if origin is tuple and arguments[1:] not in ((), (...,)):

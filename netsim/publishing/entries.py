@@ -64,6 +64,19 @@ def means_of(results: xr.Dataset, metrics: Sequence[str], baseline: Any, digits:
     return Entries(cells.assign_coords(metric=metrics), names, caption)
 
 
+def crossings_of(found: xr.Dataset, digits: int) -> Entries:
+    """What a search found. Its curves have trials of their own, so none is compared in pairs."""
+    cells = _cells(found.value, found.low, found.high, digits, share=False)
+    along = name_of(found.value.rename(dimension_name(found.attrs["along"])), found.attrs)
+    caption = [
+        f"The value at which the mean {found.attrs['metric_name']} reaches "
+        f"{found.attrs['level']:g}, with its 95% interval."
+    ]
+    if found.value.isnull().any():
+        caption.append(" A dash means that the search found none.")
+    return Entries(cells.expand_dims(metric=["value"]), [along], caption)
+
+
 def _named(results: xr.Dataset, baseline: str | Mapping[str, Any]) -> list[str]:
     [(key, value)] = ({"learner": baseline} if isinstance(baseline, str) else baseline).items()
     chosen = results[dim := dimension_name(key)].sel({dim: value})

@@ -36,7 +36,7 @@ def write_requirements(versions: Mapping[str, str], folder: Path) -> list[str]:
     ]
     carried = {name: each for name, each in installed.items() if not _is_from_an_index(each)}
     pins = {name: each.version for name, each in installed.items() if name not in carried}
-    used = {name: each[-1] for name, each in stored.items() if name in pins}
+    used: dict[str, str] = {name: each[-1] for name, each in stored.items() if name in pins}
     if changed := [name for name in used if used[name] != pins[name]]:
         pins = used  # Today's versions of the others may not go with the older ones.
         doubts.append(

@@ -14,7 +14,7 @@ from netsim.errors import InputError
 from netsim.publishing.environment import write_requirements
 from netsim.publishing.report import report
 from netsim.publishing.sources import Sources
-from netsim.results.storage import open_groups, save_dataset
+from netsim.results.storage import is_search, open_groups, save_dataset
 from netsim.results.store import Status
 
 if TYPE_CHECKING:
@@ -71,10 +71,11 @@ def _readme(results: xr.Dataset, sources: Sources, notes: list[str]) -> str:
         more.append(f"\n## Data\n\nThe data files {where}:\n\n{files}\n{check}\n")
     if notes:
         more.append("\n## Notes\n\n" + "".join(f"- {x}\n" for x in notes))
+    asked = is_search(results) and results.attrs["command"]
     template = Template(Path(__file__).with_name("README.md.in").read_text(encoding="utf-8"))
     return template.substitute(
         name=results.attrs["name"],
         python=platform.python_version(),
-        command="run scenario.toml",
+        command=f"find scenario.toml {asked}" if asked else "run scenario.toml",
         more="".join(more),
     )

@@ -9,7 +9,7 @@ import itertools
 import re
 import unicodedata
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from netsim.drawing import Authored, check_mathematics
 
@@ -184,7 +184,7 @@ class Html(Markup):
         return f'<div class="wide">{rows}</div>{below}'
 
 
-REPEATABLE_SVG = {"svg.fonttype": "path", "svg.hashsalt": "netsim"}
+REPEATABLE_SVG: Any = {"svg.fonttype": "path", "svg.hashsalt": "netsim"}
 MARKUPS: dict[str, Markup] = {"latex": Latex(), "markdown": Markdown(), "html": Html()}
 
 

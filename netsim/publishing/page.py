@@ -42,7 +42,7 @@ def figure(draw: Callable[[], Any], name: str) -> Block:
 
     picture, others = io.BytesIO(), set(pyplot.get_fignums())
     try:
-        with pyplot.ioff(), rc_context(REPEATABLE_SVG):  # type: ignore[arg-type]
+        with pyplot.ioff(), rc_context(REPEATABLE_SVG):
             options = {"format": "svg", "bbox_inches": "tight", "metadata": {"Date": None}}
             np.ravel(draw())[0].figure.savefig(picture, dpi=150, **options)
     except InputError as error:

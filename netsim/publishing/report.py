@@ -15,12 +15,20 @@ from netsim.files import refuse_to_replace, replacing
 from netsim.measured.chance import Explained
 from netsim.plots.curves import plot_curves
 from netsim.plots.inferred import plot_inferred
+from netsim.plots.search import plot_crossings
 from netsim.publishing.entries import printed
 from netsim.publishing.page import Block, Section, bullets, figure, page, plain_table
 from netsim.publishing.tables import answers_in, opened, table
 from netsim.results.migration import current_settings
 from netsim.results.naming import name_of
 from netsim.results.notes import notes_of
+from netsim.results.search import (
+    caption_of,
+    is_search,
+    power_laws_in_words,
+    search_notes,
+    search_table,
+)
 from netsim.results.summary import (
     LEFT_OUT,
     Results,
@@ -62,7 +70,10 @@ def report(results: Results, output: str | os.PathLike[str] | None = None) -> st
         refuse_to_replace(output, overwrite=True)
     results = opened(results)
     title = str(results.attrs.get("name", "Results"))
-    if answers := answers_in(results):
+    if is_search(results):
+        lead = f"{caption_of(results)}. The search took {int(results.trials.sum()):,} trials."
+        sections = list(_of_search(results))
+    elif answers := answers_in(results):
         files = ", ".join(json.loads(results.attrs.get("data_files", "{}")))
         lead = f"Inferred from {files or 'measured series'}."
         sections = list(_of_answers(results, answers))
@@ -110,6 +121,15 @@ def _of_study(results: xr.Dataset) -> Iterator[Section]:
         ]
     yield Section("Other variables", folded if others else [])
     yield Section("Notes", bullets(notes_of(results) if "note" in results else ()))
+
+
+def _of_search(found: xr.Dataset) -> Iterator[Section]:
+    blocks = [figure(partial(plot_crossings, found), "the crossings")]
+    blocks += [Block("table", table(found, format="html"))]
+    effort = search_table(found).drop(columns=["value", "low", "high"])
+    yield Section("Results", blocks + plain_table(effort, name="The trials and verdict of each"))
+    yield Section("Power laws", bullets(power_laws_in_words(found)))
+    yield Section("Notes", bullets(search_notes(found)))
 
 
 def _of_tuning(results: xr.Dataset) -> list[Block]:
@@ -177,8 +197,11 @@ def _provenance(results: xr.Dataset) -> Iterator[Section]:
     """How the results came about."""
     attributes = results.attrs
     blocks = [Block("code", attributes["scenario"])] if attributes.get("scenario") else []
+    if is_search(results):
+        blocks.append(Block("code", f"netsim find SCENARIO {attributes['command']}"))
     if "settings" in attributes:
-        rows = [("seed", attributes["seed"]), *_parameters(results).items()]
+        searched = {attributes["along"]: "searched for"} if is_search(results) else {}
+        rows = [("seed", attributes["seed"]), *(_parameters(results) | searched).items()]
         name = "Every setting, with the defaults" if blocks else ""
         blocks += plain_table(rows, ["setting", "value"], name=name)
     yield Section("Scenario" if attributes.get("scenario") else "Settings", blocks)

@@ -10,16 +10,21 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
-from netsim.components.tables import with_items
+import attrs
+
+from netsim.components.tables import plain, with_items
 from netsim.errors import InputError
 from netsim.fingerprints.syntax import OURS, own_files
 from netsim.publishing.resolved import from_settings, from_text, stored_tables, texts_in
 from netsim.results.identity import identities
 from netsim.results.migration import current_settings, with_current_hashes
+from netsim.results.storage import is_search
 from netsim.runner.rebuilding import Rebuilder
 from netsim.runner.tuning import every_choice
 from netsim.scenario.coordinates import outline_of
 from netsim.scenario.load import load_scenario
+from netsim.scenario.model import Scenario
+from netsim.search.curves import Curves, Question
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -94,8 +99,12 @@ class Sources:
         outdated = results.attrs["format_version"] == 1 and "data" in self.settings["points"][0]
         if stored_tables(results) and not outdated:
             text = from_text(results, self.places, plugins)
-            if self._unchecked or not self._differences(text):
+            if self._unchecked or not (causes := self._differences(text)):
                 return text, self._notes()
+            if is_search(results):
+                raise InputError(f"this search cannot be repeated here: {'; '.join(causes)}")
+        if is_search(results):
+            raise InputError("this search was given a dict; to export one, give it a TOML file")
         text = from_settings(results, self.settings, self.places, plugins)
         if not self._unchecked and (causes := self._differences(text)):
             raise InputError(f"these results cannot be repeated here: {'; '.join(causes)}")
@@ -118,12 +127,12 @@ class Sources:
         try:
             scenario = load_scenario(tables | {"plugins": self._plugins})
             self._rebuilder.refuse_unvouched(scenario)
+            tried = _as_stored(scenario, self._results)
         except InputError as error:
             return [each.removeprefix("scenario: ") for each in str(error).splitlines()]
         stored = current_settings(with_current_hashes(self._results.attrs, scenario.entries))
         if scenario.runs != stored["runs"]:
             return ["the number of runs differs"]
-        tried = every_choice(scenario) if scenario.tunings else scenario
         possible = {each.key: each for each in outline_of(tried).identities}
         for was in identities(stored):
             if was.key not in possible:
@@ -131,6 +140,15 @@ class Sources:
                     "its metrics differ"
                 ]
         return []
+
+
+def _as_stored(scenario: Scenario, results: xr.Dataset) -> Scenario:
+    """The points among which are those of the result's settings."""
+    if not is_search(results):
+        return every_choice(scenario) if scenario.tunings else scenario
+    asked = {key: plain(results.attrs.get(key)) for key in attrs.fields_dict(Question)}
+    curves = Curves(scenario, Question.checked(**asked))
+    return curves.grid([curves.start(place) for place in curves.places])
 
 
 def _imports_a_neighbour(plugin: Path) -> bool:

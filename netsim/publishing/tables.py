@@ -15,11 +15,12 @@ from netsim.drawing import Authored
 from netsim.errors import InputError, suggest
 from netsim.plots.inferred import measured_answers
 from netsim.plots.scales import with_power
-from netsim.publishing.entries import Entries, means_of, printed
+from netsim.publishing.entries import Entries, crossings_of, means_of, printed
 from netsim.publishing.markup import MARKUPS, Markup
 from netsim.results.naming import SELF_EVIDENT, labelled, name_of
 from netsim.results.outline import dimension_name
 from netsim.results.output import current_results
+from netsim.results.search import is_search
 from netsim.results.summary import Results, as_results, headline_variables
 from netsim.scores.answers import ranked
 
@@ -45,8 +46,8 @@ def table(
     ``format`` is ``"latex"`` (booktabs), ``"markdown"`` or ``"html"``. ``rows`` and ``columns``
     name dimensions, among which is ``metric``; by default the learners are the columns. A learner
     is bold only where its paired difference from every other excludes zero. With ``baseline``, as
-    for ``summarize``, the table holds those differences. Of an answer on measured data it is the
-    ranked table.
+    for ``summarize``, the table holds those differences. Of a search it holds the crossings, and
+    of an answer on measured data the ranking.
 
     >>> scenario = {"graph": "bollobas_riordan", "policy": "laplacian", "signal": "var"}
     >>> changes = {"graph.n": 20, "signal.samples": 1e9, "learners.paper.estimator": "granger"}
@@ -60,6 +61,11 @@ def table(
     if not (isinstance(digits, int) and 1 <= digits <= 15):
         raise InputError(f"digits must be a whole number from 1 to 15, got {digits}")
     results, markup = opened(results), MARKUPS[format]
+    if is_search(results):
+        if metric or baseline:
+            raise InputError("a search has only its crossings, so it takes no metric or baseline")
+        entries = crossings_of(results, digits)
+        return laid_out(entries, results.attrs, markup, _listed(rows), _listed(columns))
     if not (metric or rows or columns or baseline) and (answers := lone_answers(results)):
         named = ((name if len(answers) > 1 else "", x) for name, x in answers.items())
         return "\n".join(listing(ranked(x), markup, name, digits) for name, x in named)

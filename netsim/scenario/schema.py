@@ -91,8 +91,8 @@ class _Tree:
             typed = {"properties": {"type": {"pattern": spelling}}, "required": ["type"]}
             table = {"properties": {"type": {}, **own}, "patternProperties": {r"\.": {}}}
             place.by_type.append({"if": typed, "then": table | {"additionalProperties": False}})
-        for key, each in declared.items():
-            place.children[key] = self._parameter(f"{place.name}.{key}", each)
+        for key, alike in declared.items():
+            place.children[key] = self._parameter(f"{place.name}.{key}", alike)
 
     def _nested(self, parameter: Parameter) -> Place | None:
         if not parameter.nests or (place := self.places.get(parameter.nests.kind)) is None:
