@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import textwrap
+import re
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
@@ -94,8 +94,8 @@ class Style:
     def name_axes(self, axes: Any, own_figure: bool) -> None:
         """Label each of the axes, or for several in a figure of our own, that figure."""
         figure, ylabel = axes[0].figure, self.ylabel
-        if own_figure and "$" not in ylabel and "\n" not in ylabel:
-            ylabel = textwrap.fill(ylabel, int((13 if self.sized else 11) * figure.get_figheight()))
+        if own_figure and "\n" not in ylabel:
+            ylabel = _wrapped(ylabel, int((13 if self.sized else 11) * figure.get_figheight()))
         if own_figure and len(axes) > 1:
             figure.supxlabel(self.xlabel, fontsize="medium")
             figure.supylabel(ylabel, fontsize="medium", multialignment="center")
@@ -104,3 +104,13 @@ class Style:
                 ax.set(xlabel=self.xlabel, ylabel=ylabel)
         if self.title:
             (figure.suptitle if own_figure or len(axes) > 1 else axes[0].set_title)(self.title)
+
+
+def _wrapped(label: str, width: int) -> str:
+    """In lines of about this many characters, with no break inside mathematics."""
+    lines = [""]
+    for word in re.findall(r"(?:\\\$|\$[^$]*\$|\S)+", label):
+        joined = f"{lines[-1]} {word}".strip()
+        drawn = re.sub(r"[$_^{}]", "", re.sub(r"\\[a-zA-Z]+", "x", joined))
+        lines[-1:] = [lines[-1], word] if lines[-1] and len(drawn) > width else [joined]
+    return "\n".join(lines)

@@ -44,7 +44,7 @@ def name_of(values: xr.DataArray, attributes: Mapping[Any, Any]) -> str:
     for axis, key in (("x", "plot_x"), ("y", "plot_metric")):
         if f"plot_{axis}label" in attributes and is_named(values, attributes.get(key)):
             return Authored(attributes[f"plot_{axis}label"])
-    name = str(values.attrs.get("words") or values.attrs.get("long_name", values.name))
+    name: str = values.attrs.get("words") or str(values.attrs.get("long_name", values.name))
     if "words" not in values.attrs and "." in name and is_named(values, name):
         # A result of format 1 has only the key.
         kinds = name.split(".")[-2:-1]

@@ -67,6 +67,14 @@ def test_a_label_is_drawn_as_mathematics_and_a_name_as_text(results, x, tmp_path
     assert "_$a$</text>" in drawn
 
 
+def test_a_long_label_is_wrapped_but_not_inside_mathematics(results):
+    label = r"A long label of the error $\|A - \hat A\| + 1$ in \$ for each of them"
+    lines = netsim.plot_curves(results.sel(graph_n=12), ylabel=label).get_ylabel().split("\n")
+    assert len(lines) > 1
+    assert " ".join(lines) == label
+    assert any(r"$\|A - \hat A\| + 1$" in line for line in lines)
+
+
 def test_a_trial_is_drawn_under_its_label(results):
     trial = netsim.replay(results, graph_n=12, signal_samples=100, run=0)
     assert netsim.plot_scores(trial, "mine").get_title() == GAMMA

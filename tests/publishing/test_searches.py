@@ -31,7 +31,7 @@ def test_a_search_goes_all_the_way(cli, monkeypatch):
 
     last = found.isel(graph_n=-1, learner=0)
     latex = cli("show", "a.nc", "--latex").stdout
-    assert r"Number of nodes & a\_b \& 50\%" in latex
+    assert r"Learner: a\_b \& 50\%" in latex
     assert rf"$12$ & ${last.value:.0f}$ {{\scriptsize$[{last.low:.0f}, {last.high:.0f}]$}}" in latex
     cli("plot", "a.nc", "-o", "a.svg", "--xlabel", "Size")
     assert all(each in Path("a.svg").read_text("utf-8") for each in ("exponent", "Size"))
