@@ -5,7 +5,7 @@
 FOLDER has a folder for each family. Each .npz file in them holds ``series``, recordings × time ×
 series, and ``truth``, whose rows are causes. The peers get the series as they are, as their own
 users would give them, and any other estimator gets netsim's defaults. A refusal scores as chance.
-An estimator that takes over 30 CPU seconds on a set is stopped, and has no figures for that family.
+An estimator that takes over 60 CPU seconds on a set is stopped, and has no figures for that family.
 """
 
 import signal
@@ -22,7 +22,7 @@ from sklearn.metrics import average_precision_score, f1_score
 import netsim
 
 PEERS = ["pcmci", "pcmci_plus", "varlingam"]
-MOST_SECONDS = 30  # PCMCI+ takes exponential time where common factors join all the series.
+MOST_SECONDS = 60  # PCMCI+ takes exponential time where common factors join all the series.
 
 
 class TooSlow(BaseException):
