@@ -55,7 +55,8 @@ def arranged(cells: Cells, layout: Layout) -> tuple[pd.DataFrame, dict[str, str]
         remark("the series are numbered from 0, without the columns that are no series")
         spoilt = {str(k): spoilt[label] for k, label in enumerate(table) if label in spoilt}
         table = table.set_axis(numbers, axis=1)
-    return _in_time_order(_without_copies(table)), spoilt
+    table = _without_copies(table)
+    return (table.sort_index() if _remark_on_order(table.index) else table), spoilt
 
 
 def _value_columns(cells: Cells, layout: Layout) -> list[str]:
@@ -125,16 +126,17 @@ def _without_copies(table: pd.DataFrame, names: np.ndarray | None = None) -> pd.
     return table[~np.asarray(copies)]
 
 
-def _in_time_order(table: pd.DataFrame) -> pd.DataFrame:
-    if table.index.is_monotonic_increasing:
-        return table
-    by = table.index.names[-1]
-    newest_first = table.index.is_monotonic_decreasing
+def _remark_on_order(times: pd.Index) -> bool:
+    """Whether rows with these times must be sorted, which a note then says."""
+    if times.is_monotonic_increasing:
+        return False
+    order = "newest first" if times.is_monotonic_decreasing else "out of order"
+    by = f" ({times.names[-1]!r})" if times.names[-1] else ""
     remark(
-        f"the rows were {'newest first' if newest_first else 'out of order'}, and are sorted by "
-        f"time{f' ({by!r})' if by else ''}; {option('time', 'none')} keeps their order"
+        f"the rows were {order}, and are sorted by time{by}; "
+        f"{option('time', 'none')} keeps their order"
     )
-    return table.sort_index()
+    return True
 
 
 def _pivoted(
@@ -150,6 +152,7 @@ def _pivoted(
         24 * rows * len(names) * table.shape[1], f"{len(names):,} series of {rows:,} rows"
     )
     long = _without_copies(table.set_index(pd.Index(numbers), append=True), names)
+    _remark_on_order(long.index[long.index.get_level_values(-1) == 0].droplevel(-1))
     wide = long.unstack().sort_index()
     several = table.shape[1] > 1
     labels = [f"{value} {names[k]}" if several else names[k] for value, k in wide.columns]

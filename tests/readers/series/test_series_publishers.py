@@ -115,3 +115,41 @@ def test_a_long_frame_of_arrow_types(series):
     pytest.importorskip("pyarrow")
     long = pd.DataFrame(VALUES, columns=[*"abc"]).assign(date=HOURS.astype(str)).melt("date")
     assert_allclose(series(dict(long.convert_dtypes(dtype_backend="pyarrow"))), VALUES)
+
+
+DOWN = 10 - np.arange(30) % 10
+THIRDS = np.arange(30) // 10
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"subject": THIRDS, "days_left": DOWN},
+        {"subject": THIRDS, "battery": 2.5 * DOWN},
+        {"site": np.array([*"xyz"])[THIRDS], "charge": DOWN},
+        {"timer": [f"00:00:{50 - k}" for k in range(30)]},
+        {"Time (remaining)": 50 - np.arange(30)},
+        {"period": 2 - np.arange(30) / 30},
+    ],
+)
+def test_no_countdown_turns_the_rows_unasked(series, more):
+    frame = pd.DataFrame(VALUES, columns=[*"abc"]).assign(**more)
+    with pytest.raises(InputError, match="countdown; give --time"):
+        series(frame)
+    assert_allclose(series(frame, time="none")["a"], VALUES[:, 0])
+
+
+def test_what_is_shuffled_in_each_recording_is_a_series(series):
+    frame = pd.DataFrame(VALUES, columns=[*"abc"]).assign(dose=DOWN * 3 % 10)
+    assert_allclose(series(frame.assign(subject=THIRDS)), frame)
+
+
+def test_of_two_columns_of_dates_the_one_called_so_orders_the_rows(series):
+    frame = pd.DataFrame(VALUES, columns=[*"abc"])
+    assert_allclose(series(frame.assign(due=HOURS[::-1], date=HOURS)), VALUES)
+
+
+def test_a_long_table_that_is_sorted_says_so(series):
+    long = pd.DataFrame(VALUES, columns=[*"abc"]).assign(year=YEARS[::-1]).melt("year")
+    assert_allclose(series(long, name="variable"), VALUES[::-1])
+    assert "newest first" in series.notes

@@ -7,7 +7,6 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from netsim.readers.notes import option, remark
 from netsim.readers.series.cells import Cells
 from netsim.readers.series.dates import mostly
 from netsim.readers.series.names import CALENDAR, meaning
@@ -63,22 +62,6 @@ def find_key(cells: Cells, used: Sequence[str]) -> list[str]:
             for each in ([label], [*key, label]):
                 if distinct_rows(frame, [*used, *each]) == rows:
                     return each
-    return []
-
-
-def find_panel_time(cells: Cells, used: Sequence[str], apart: Sequence[str]) -> list[str]:
-    """A column of numbers, whatever its name, that has each value once for each category."""
-    frame, among = cells.frame, categories(cells, [*used, *apart])
-    if not among and not apart:
-        return []
-    groups = distinct_rows(frame, key := [*apart, *among])
-    for label in cells.labels[:10]:
-        if label not in (*used, *key, *cells.worded) and groups > 1:
-            times = frame[label].nunique()
-            filled = times > 2 and times * groups <= 1.5 * len(frame)
-            if filled and distinct_rows(frame, [*key, label]) == len(frame):
-                remark(f"{label!r} is taken for the time, and is no series; see {option('time')}")
-                return [label]
     return []
 
 

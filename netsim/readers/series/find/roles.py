@@ -46,8 +46,8 @@ def find_roles(cells: Cells, layout: Layout) -> Layout:
 
     if key:
         remark(
-            f"it is a long table, with a series for each {' and '.join(map(repr, key))} and its "
-            f"rows in time order; see {option('name')} and {option('recording')}"
+            f"it is a long table, with a series for each {' and '.join(map(repr, key))}; "
+            f"see {option('name')} and {option('recording')}"
         )
     if counters or ("time" not in given and len(time) > 1):
         remark(

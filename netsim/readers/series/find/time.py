@@ -1,5 +1,6 @@
 """Choosing, among the columns that tell the time, those by which the rows are put in order."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,12 +9,14 @@ from netsim.errors import InputError
 from netsim.readers.notes import option, remark
 from netsim.readers.numbers import column_numbers
 from netsim.readers.series.cells import Cells
+from netsim.readers.series.dates import seconds_of
 from netsim.readers.series.find.clocks import Clock, restarts
 from netsim.readers.series.find.date_format import are_years, number_format
-from netsim.readers.series.find.keys import categories, distinct_rows, find_key, find_panel_time
+from netsim.readers.series.find.keys import categories, distinct_rows, find_key
 from netsim.readers.series.names import CALENDAR, MEANINGS, meaning
-from netsim.readers.series.times import unreadable
+from netsim.readers.series.times import group_numbers, unreadable
 
+_MAY_COUNT_DOWN = re.compile(r"(?i)remain|left|until|period|epoch")
 _WITHIN_A_YEAR = ("month day", "dayofyear", "day", "week", "month", "quarter", "")
 
 
@@ -21,10 +24,10 @@ def find_time(cells: Cells, clocks: dict[str, Clock], apart: list[str]) -> list[
     """The columns of the time. Rows of one time may differ in the columns ``apart``."""
     choices = [*_dates(cells, clocks), *_counts(cells, clocks)]
     # Row numbers say nothing, where the table is a long one whose time has an unusual name.
-    if all(clocks[each[0]].kind in ("serial", "ramp", "count") for each in choices) and (
-        time := find_panel_time(cells, [x for x in clocks if clocks[x].kind != "ramp"], apart)
-    ):
-        return time
+    if all(clocks[each[0]].kind in ("serial", "ramp", "count") for each in choices):
+        numbering = [label for label, clock in clocks.items() if clock.kind != "ramp"]
+        if time := _panel_time(cells, numbering, apart):
+            return time
     if not choices:
         _refuse_unread_dates(cells, clocks)
         return []
@@ -32,6 +35,27 @@ def find_time(cells: Cells, clocks: dict[str, Clock], apart: list[str]) -> list[
     if len(time) == 1:
         _check_count(cells, time[0], clocks[time[0]])
     return time
+
+
+def _panel_time(cells: Cells, used: list[str], apart: list[str]) -> list[str]:
+    """A column of numbers, whatever its name, that has each value once for each category."""
+    frame, key = cells.frame, [*apart, *categories(cells, [*used, *apart])]
+    groups = distinct_rows(frame, key)
+    for label in cells.labels[:10] if groups > 1 else ():
+        if label in (*used, *key, *cells.worded):
+            continue
+        times = frame[label].nunique()
+        filled = times > 2 and times * groups <= 1.5 * len(frame)
+        if not filled or distinct_rows(frame, [*key, label]) < len(frame):
+            continue
+        falls = frame[label].groupby(group_numbers(frame[key])).diff().dropna() < 0
+        if not falls.any() or are_years(frame[label].dropna().to_numpy(float)):
+            remark(f"{label!r} is taken for the time, and is no series; see {option('time')}")
+            return [label]
+        # What is shuffled within each recording, as a trial's stimulus is, is a series.
+        if falls.all() or any(meaning(each) != "recording" for each in key):
+            raise _doubtful_order(label)
+    return []
 
 
 def _finest(
@@ -64,7 +88,7 @@ def _dates(cells: Cells, clocks: dict[str, Clock]) -> Iterator[list[str]]:
     dates = [label for label, each in clocks.items() if each.kind == "dates"]
     coded = [x for x in _by_name(clocks) if clocks[x].kind != "year" and _is_coded_date(clocks[x])]
     if dates := dates or coded[:1]:
-        best = max(dates, key=lambda label: frame[label].nunique()) if dates[1:] else dates[0]
+        best = _likeliest_dates(cells, dates) if dates[1:] else dates[0]
         finer = of_day and distinct_rows(frame, [best, *of_day]) > distinct_rows(frame, [best])
         yield [best, *of_day] if finer else [best]
     if "year" in parts:
@@ -72,6 +96,13 @@ def _dates(cells: Cells, clocks: dict[str, Clock]) -> Iterator[list[str]]:
         yield [parts["year"], *(parts[name] for name in within), *(of_day if within else ())]
     if clock:
         yield [*([parts["day"]] if "day" in parts else []), *clock]
+
+
+def _likeliest_dates(cells: Cells, dates: list[str]) -> str:
+    """The finest; and of those that are about as fine, one that is called a date."""
+    counts = cells.frame[dates].nunique()
+    fine = [label for label in dates if counts[label] >= 0.9 * counts.max()]
+    return max(fine, key=lambda label: (meaning(label) in ("date", "time"), counts[label]))
 
 
 def _counts(cells: Cells, clocks: dict[str, Clock]) -> Iterator[list[str]]:
@@ -117,18 +148,26 @@ def _gives_order(cells: Cells, label: str, clock: Clock) -> bool:
 
 def _check_count(cells: Cells, label: str, clock: Clock) -> None:
     """Numbers under no clear name of time must not turn the rows, nor vanish without a word."""
-    if clock.values is None or clock.kind in ("date", "time", "year"):
+    clear = meaning(label) in ("date", "time", "year") or clock.kind in ("dates", "date")
+    if not clear or _MAY_COUNT_DOWN.search(label):
+        values = seconds_of(cells.frame[label]) if clock.kind == "time of day" else clock.values
+        steps = np.zeros(1) if values is None else np.diff(values)
+        if (steps > 0).mean() < min(0.2, (steps < 0).mean()) and not _is_coded_date(clock):
+            raise _doubtful_order(label)
+    if clear or clock.values is None:
         return
-    if clock.falls and (np.diff(clock.values) > 0).mean() < 0.2 and not _is_coded_date(clock):
-        raise InputError(
-            f"{label!r} falls from row to row, and may be the time or a countdown; give "
-            f"{option('time', label)} if the newest row is first, or "
-            f"{option('time', 'none')} if the oldest is"
-        )
     evident = clock.kind == "serial" or label in cells.indexed or _is_coded_date(clock)
     if clock.kind == "ramp" or not evident:
         which = "the first column" if cells.numbered and label == "0" else repr(label)
         remark(f"{which} only counts the rows, so it is no series; see {option('time')}")
+
+
+def _doubtful_order(label: str) -> InputError:
+    return InputError(
+        f"{label!r} falls from row to row, and may be the time or a countdown; give "
+        f"{option('time', label)} if the newest row is first, or "
+        f"{option('time', 'none')} if the oldest is"
+    )
 
 
 def _refuse_unread_dates(cells: Cells, clocks: dict[str, Clock]) -> None:
