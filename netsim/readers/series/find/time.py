@@ -164,7 +164,7 @@ def _check_count(cells: Cells, label: str, clock: Clock) -> None:
 
 def _doubtful_order(label: str) -> InputError:
     return InputError(
-        f"{label!r} falls from row to row, and may be the time or a countdown; give "
+        f"{label!r} does not rise down the rows, and may be the time or a countdown; give "
         f"{option('time', label)} if the newest row is first, or "
         f"{option('time', 'none')} if the oldest is"
     )
