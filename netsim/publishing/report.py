@@ -74,8 +74,7 @@ def report(results: Results, output: str | os.PathLike[str] | None = None) -> st
         lead = f"{caption_of(results)}. The search took {int(results.trials.sum()):,} trials."
         sections = list(_of_search(results))
     elif answers := answers_in(results):
-        files = ", ".join(json.loads(results.attrs.get("data_files", "{}")))
-        lead = f"Inferred from {files or 'measured series'}."
+        lead = f"Inferred from {_parameters(results).get('data.series', 'measured series')}."
         sections = list(_of_answers(results, answers))
     else:
         lead, sections = _extent(results := as_results(results)), list(_of_study(results))
@@ -188,7 +187,7 @@ def _of_answer(result: xr.Dataset) -> Iterator[Block]:
 
 
 def _data_choices(results: xr.Dataset) -> list[Block]:
-    values = _parameters(results) if "settings" in results.attrs else {}
+    values = _parameters(results)
     chosen = [(key, x) for key, x in values.items() if key.startswith("data.") and x != "[]"]
     return plain_table([each for each in chosen if each[0] != "data.type"], ["setting", "value"])
 
@@ -216,6 +215,8 @@ def _provenance(results: xr.Dataset) -> Iterator[Section]:
 
 def _parameters(results: xr.Dataset) -> dict[str, str]:
     """By dotted key, the values that each parameter takes in the study."""
+    if "settings" not in results.attrs:
+        return {}
     settings = current_settings(results.attrs)
     slots = (each for point in settings["points"] for each in point.items())
     values: dict[str, dict[str, None]] = {}
@@ -233,5 +234,5 @@ def _parameters(results: xr.Dataset) -> dict[str, str]:
 def _named(value: Any) -> Any:
     """A file or an object in memory by its name, in place of its hash."""
     if isinstance(value, dict) and "sha256" in value:
-        return value.get("file") or f"a {value['object']} in memory"
+        return value.get("file") or f"{value['object']} in memory"
     return [_named(each) for each in value] if isinstance(value, list) else value

@@ -1,7 +1,6 @@
 import math
 from xml.etree import ElementTree
 
-import matplotlib
 import numpy as np
 import pytest
 from matplotlib import pyplot
@@ -10,14 +9,7 @@ import netsim
 from netsim.drawing import save_figure
 from tests.studies import command, small
 
-matplotlib.use("agg")
 TWO = {"paper": {"estimator": "granger"}, "$x_{ <b>": {"estimator": "one_lag"}}
-
-
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    pyplot.close("all")
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,6 @@
 import math
 import shutil
 
-import matplotlib
 import numpy as np
 import pytest
 from matplotlib import pyplot
@@ -14,7 +13,6 @@ from netsim.results.naming import in_words
 from netsim.scenario.load import load_scenario
 from tests.studies import ROOT, assert_same_numbers, command, small
 
-matplotlib.use("agg")
 GAMMA = r"Proposed, $\gamma$ tuned"
 LEARNERS = {"mine": {"estimator": "granger", "label": GAMMA}, "_$a$": {"estimator": "one_lag"}}
 SWEEP = {"graph.n": [12, 16], "signal.samples": [1e2, 1e3, 1e4]}
@@ -25,12 +23,6 @@ PLOT = {
     "ylim": [0, 0.5],
     "width": 3.5,
 }
-
-
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    pyplot.close("all")
 
 
 @pytest.fixture(scope="module")

@@ -87,6 +87,7 @@ def test_an_inference_shows_its_evidence_and_what_was_done(cli):
     assert {SCRIPT, "river", f"{weight:.4f}", "q_value", "series.csv"} <= {*page.texts}
     assert "script" not in page.tags
     assert page.says("'flat'")
+    assert page.says('Inferred from "series.csv".')
     cli("report", "a.nc", "-o", "b.html")
     assert Page(Path("b.html").read_text("utf-8")).texts == page.texts
 
