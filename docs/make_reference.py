@@ -23,7 +23,7 @@ Every public name, with its docstring. The examples run as they stand, after
 """
 # A name's section goes by the first of these that its module's name starts with.
 SECTIONS = {
-    "Running a study": ("runner", "components.making", "trial"),
+    "Running a study": ("runner", "search", "components.making", "trial"),
     "Measured series": ("inference", "readers", "preparation", "training", "scores.answers"),
     "Summaries, tables and plots": ("results", "plots", "publishing"),
     "The kinds of component": ("interfaces", "dynamics"),
