@@ -29,6 +29,10 @@ def error(x):
     return 30 / np.sqrt(x)
 
 
+def rare(x):
+    return (3e4 / x) ** 2
+
+
 def f1(x):
     return expit(1.5 * np.log(x / 1e5))
 
@@ -42,9 +46,8 @@ CURVES = {
     "steep": (*coin(lambda x: expit(40 * np.log(x / 2e5))), 0.9, True),
     "F1": (f1, lambda rng, x, n: rng.beta(20 * f1(x), 20 - 20 * f1(x), n), 0.8, True),
     "skewed error": (error, lambda rng, x, n: error(x) * rng.gamma(4, 1 / 4, n), 0.1, False),
-    "count": (error, lambda rng, x, n: rng.poisson(error(x) ** 4 * 1e3, n) * 1.0, 0.1, False),
+    "rare count": (rare, lambda rng, x, n: rng.poisson(rare(x), n) * 1.0, 0.1, False),
 }
-CURVES["count"] = (lambda x: error(x) ** 4 * 1e3, *CURVES["count"][1:])
 
 
 def crossing_of(mean, level):
