@@ -66,7 +66,7 @@ def _draw(ax: Axes, line: xr.DataArray, scale: Scale, index: int, names: list[st
     x = scale.positions(against)
     if scale.categories is not None:
         x = x + 0.5 * (index - (len(names) - 1) / 2) / len(names)
-    ax.plot(x, value, label=legends.entry(names[index]), **look | {"linestyle": "none"})
+    ax.plot(x, value, label=legends.entry(names[index]), **look)[0].set_linestyle("none")
     ax.vlines(x, low, high, color=look["color"])
     if scale.categories is not None:
         return
@@ -75,7 +75,7 @@ def _draw(ax: Axes, line: xr.DataArray, scale: Scale, index: int, names: list[st
         return
     fitted = against[np.isfinite(against) & (against > 0) & (value > 0)]
     grid = np.geomspace(fitted.min(), fitted.max(), 50)
-    ax.plot(grid, factor * grid**exponent, **look | {"marker": "none"})
+    ax.plot(grid, factor * grid**exponent, **look)[0].set_marker("none")
     ax.annotate(
         f"exponent {exponent:.2f} [{least:.2f}, {most:.2f}]".replace("-", "\N{MINUS SIGN}"),
         (0 if exponent > 0 else 1, 1),

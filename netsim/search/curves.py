@@ -19,6 +19,7 @@ from netsim.trial.trial import Point
 
 _WIDEST = 1000
 """Unless it is told where to look, a search goes this many times beyond the scenario's values."""
+_TAKEN = {"value", "low", "high", "trials", "verdict", "trial", "row", "search"}
 _TIMES = ("seconds", "learner_seconds")
 
 
@@ -61,6 +62,10 @@ class Curves:
                 f"learners.{scenario.tunings[0].learner} is tuned, which a search cannot do, since "
                 "the best value changes along its way. Tune it with netsim run, near the crossing, "
                 "and give the learner the value that was chosen"
+            )
+        for name in _TAKEN.intersection(each.dimension for each in scenario.axes):
+            raise InputError(
+                f"sweep: the name {name} is taken in a search's result; choose another"
             )
         self.given, self.question = scenario, question
         self.key = _key(scenario, question.along)
@@ -141,7 +146,7 @@ class Curves:
                         f"level must be between 0 and 1 for the share {asked.metric}, "
                         f"got {asked.level:g}"
                     )
-                limits = {"precision": asked.precision, "max_trials": asked.max_trials}
+                limits: Any = {"precision": asked.precision, "max_trials": asked.max_trials}
                 count += 1
                 yield (place, index), Strategy(line=line, level=asked.level, share=share, **limits)
         if not count:
@@ -152,10 +157,12 @@ class Curves:
         own = _values(self.given.points[place])
         if self.key not in own and "." in self.key:
             self.point(place, 1)  # Its error names the component that lacks the key.
-        given = self._swept.labels.tolist() if self._swept else [own.get(self.key)]
-        given = sorted(x for x in given if _is_number(x) and math.isfinite(x))
+        stated: Any = self._swept.labels.tolist() if self._swept else [own.get(self.key)]
+        given = sorted(x for x in stated if _is_number(x) and math.isfinite(x))
         if self.question.between:
             low, high = self.question.between
+            if low == 0 and not self.takes(place, 0):  # It only says that there is no lower limit.
+                low = high / _WIDEST**2
         elif positive := [x for x in given if x > 0 and given[0] >= 0]:
             low, high = positive[0] / _WIDEST, positive[-1] * _WIDEST
         else:

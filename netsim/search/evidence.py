@@ -13,9 +13,9 @@ _CLEAR = 2.6
 
 
 class Sums(NamedTuple):
-    """At each value of the key, in order: the answers, their mean, and their squares about it."""
+    """At each value of the key, in order: how many answers, their mean, and squares about it."""
 
-    count: Floats
+    size: Floats
     mean: Floats
     squares: Floats
     whole: bool
@@ -29,7 +29,7 @@ class Sums(NamedTuple):
 
     def about(self, centre: Floats | float) -> Floats:
         """The sums of squares about another centre."""
-        return self.squares + self.count * (self.mean - centre) ** 2
+        return self.squares + self.size * (self.mean - centre) ** 2
 
 
 def clear_sides(sums: Sums, level: float, rising: bool | None) -> Indices:
@@ -38,10 +38,10 @@ def clear_sides(sums: Sums, level: float, rising: bool | None) -> Indices:
     Neighbours whose means lie on one side are pooled. On a curve whose direction is known, a pool
     speaks only for its member that is farthest from the level; otherwise it speaks for all.
     """
-    excess, side = sums.count * (sums.mean - level), np.sign(sums.mean - level).astype(int)
+    excess, side = sums.size * (sums.mean - level), np.sign(sums.mean - level).astype(int)
     # Whole numbers whose mean is 0.9 vary by 0.09 at least, though a few may all be alike.
     least = (level % 1) * (1 - level % 1) * sums.whole
-    variance = np.maximum(sums.about(level), least * sums.count)
+    variance = np.maximum(sums.about(level), least * sums.size)
     clear = np.zeros(len(side), int)
     for run in np.split(np.arange(len(side)), np.flatnonzero(np.diff(side)) + 1):
         for first in range(len(run)):
@@ -72,21 +72,21 @@ def local_fit(places: Floats, sums: Sums, level: float, share: bool, rising: boo
     """
     if len(places) < 2:
         return None
-    centre = np.average(places, weights=sums.count)
+    centre = np.average(places, weights=sums.size)
     design = np.c_[np.ones(len(places)), places - centre]
     line = np.zeros(2)  # Its height above the level at the centre, and its slope.
     for _ in range(30):
         fitted = expit(logit(level) + design @ line) if share else level + design @ line
-        weights = sums.count * (fitted * (1 - fitted) if share else 1)
+        weights = sums.size * (fitted * (1 - fitted) if share else 1)
         bread = np.linalg.pinv(design.T * weights @ design)
-        change = bread @ design.T @ (sums.count * (sums.mean - fitted))
+        change = bread @ design.T @ (sums.size * (sums.mean - fitted))
         # Newton's method overshoots where a logit is far from its start.
         line += change / max(abs(design @ change).max() / 2 * share, 1)
         if abs(design @ change).max() <= 1e-7 * abs(design @ line).max():
             break
     else:
         return None  # The shares leap from 0 to 1, and any steep line fits.
-    (height, slope), total = line, sums.count.sum()
+    (height, slope), total = line, sums.size.sum()
     if slope == 0 or (slope > 0) != rising:
         return None
     spread = bread @ (design.T * sums.about(fitted) @ design) @ bread

@@ -96,8 +96,9 @@ def dataset_of(
     kept = {key: each for key, each in found.attrs.items() if not key.startswith("plot_")}
     plot = {k: x for k, x in outline_of(curves.given).attributes.items() if k.startswith("plot_")}
     found.attrs = kept | plot | asked | {"role": "search", "command": shlex.join(words)}
-    name = outline.variables.get(curves.question.metric, {}).get("long_name")
-    found.attrs.update(metric_name=name or curves.question.metric, notes=json.dumps(notes))
+    metric = curves.question.metric
+    name = outline.variables.get(metric, {}).get("long_name", metric)
+    found.attrs.update(metric_name=name, notes=json.dumps(notes))
     return found
 
 
@@ -143,7 +144,7 @@ def _remarks(track: Track, metric: str, key: str) -> Iterator[str]:
     elif plan.verdict in (Verdict.BELOW, Verdict.ABOVE, Verdict.UNDECIDED):
         side = {Verdict.BELOW: "stays below", Verdict.ABOVE: "stays above"}
         ends = (
-            f"{sums.mean[at]:.3g} in {sums.count[at]:,.0f} runs"
+            f"{sums.mean[at]:.3g} in {sums.size[at]:,.0f} runs"
             for at in sorted({0, len(values) - 1})
         )
         yield (
@@ -163,5 +164,5 @@ def _remarks(track: Track, metric: str, key: str) -> Iterator[str]:
         sides = clear_sides(sums, level, None)
         if np.count_nonzero(np.diff(sides[sides != 0])) > 1:
             yield f"{metric} seems to cross {level:g} more than once, and this is the first time"
-        if (answered := sums.count.sum()) < 0.9 * (runs := sum(len(track.seen[x]) for x in values)):
+        if (answered := sums.size.sum()) < 0.9 * (runs := sum(len(track.seen[x]) for x in values)):
             yield f"the means are of the {answered / runs:.0%} of trials that gave a value"

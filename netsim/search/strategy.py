@@ -14,7 +14,7 @@ import numpy as np
 
 from netsim.search.evidence import Fit, Sums, clear_sides, local_fit
 from netsim.search.line import Line
-from netsim.values.arrays import Floats
+from netsim.values.arrays import Floats, Indices
 
 _FIRST_RUNS, _TELLING_RUNS, _PATIENT_RUNS = 8, 32, 64
 _MOST_VOID = 13
@@ -132,7 +132,7 @@ class _Round:
     def _doubled(self, values: Iterable[float]) -> dict[float, int]:
         return {x: 2 * self.runs[x] for x in values}
 
-    def _stepping_out(self, sides: Floats) -> Plan:
+    def _stepping_out(self, sides: Indices) -> Plan:
         side, means = int(np.sign(sides.sum())), self.sums.mean
         # Stepping out may make trials dearer, so first see whether the level is passed already.
         maybe = (sides == 0) & (np.sign(means - self.level) != side)

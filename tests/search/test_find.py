@@ -106,8 +106,11 @@ def test_the_power_laws_interval_covers_and_widens_for_a_poor_fit():
 
 def test_it_agrees_with_a_grid_on_the_samples_needed():
     scenario = small(signal={"type": "var", "sampler": "moments", "samples": 1000})
-    found = find(scenario, "auc", along="signal_samples", level=0.85, precision=0.2)
+    found = find(
+        scenario, "auc", along="signal_samples", level=0.85, precision=0.2, between=(0, 1e6)
+    )
     assert found.value % 1 == 0
+    assert found.high < 1.2**2 * found.low
     near = {"signal.samples": [round(found.value.item() * x) for x in (0.5, 2)]}
     grid = netsim.run(scenario | {"sweep": near}, runs=150, workers=1)
     other = netsim.crossing(grid, "auc", along="signal_samples", level=0.85)
@@ -188,6 +191,7 @@ def test_a_learner_that_is_skipped_has_no_answers():
         ({"along": "signal.sampler"}, "not a number"),
         ({"along": "signal.samples"}, "no positive, finite value to start from"),
         ({"precision": 5}, "from 0.001 to 0.5"),
+        ({"overrides": {"sweep.low": [1], X: "low"}}, "the name low is taken"),
         ({"between": (9, 1)}, "the lower first"),
         ({"between": (600, 900)}, "x must be below 500"),
         ({"metric": "f1", "overrides": {"learners.own.metrics": "edge_recovery"}}, "and 1"),
