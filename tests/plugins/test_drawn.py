@@ -109,6 +109,8 @@ def test_distortions():
     assert np.corrcoef(distorted(common=2)[1].T).min() > 0.2
     assert stats.kurtosis(distorted(common=2, bursts=0.7, memory=0)[1]).min() > 1
     assert abs(np.corrcoef(distorted(common=2, delay=999, memory=0)[1].T)[0, 1]) < 0.05
+    added = distorted(levels=2, alike=1)[1] - stats.zscore(values)
+    assert np.ptp(added) < 1e-12 < abs(added[0, 0])
     assert np.corrcoef(abs(distorted(volatility=0.8)[1].T)).min() > 0.2
 
 

@@ -32,6 +32,8 @@ class Distortion(Observer):
     memory: float = parameter(
         0.9, "Lag-1 autocorrelation of the hidden series and the factor.", ge(0), lt(1)
     )
+    levels: float = parameter(0.0, "Typical size of a level that each recording adds.", ge(0))
+    alike: float = parameter(0.0, "Correlation of that level between series.", ge(0), le(1))
     share: float = parameter(1.0, "Share of the series that the rest applies to.", ge(0), le(1))
     skew: float = parameter(0.0, "Report exp(skew · y), which has spikes.", ge(0), le(5))
     counts: float | None = parameter(None, "Report Poisson counts with this mean.", gt(0), le(1e6))
@@ -54,9 +56,14 @@ class Distortion(Observer):
             values += self.common * loadings * hidden[times]
         if self.volatility:
             values *= np.exp(self.volatility * self._slow(rows, rng))
+        lengths = [len(each) for each in recordings]
+        if self.levels:
+            own, shared = rng.normal(size=(len(lengths), n)), rng.normal(size=(len(lengths), 1))
+            levels = np.sqrt(1 - self.alike) * own + np.sqrt(self.alike) * shared
+            values += self.levels * levels.repeat(lengths, axis=0)
         touched = rng.random(values.shape[1]) < self.share
         values[:, touched] = self._bent(values[:, touched], rng)
-        parts = iter(np.split(values, np.cumsum([len(each) for each in recordings])))
+        parts = iter(np.split(values, np.cumsum(lengths)))
         return seen.transformed(lambda _: next(parts))
 
     def _slow(self, rows: int, rng: Generator, bursts: float = 0.0) -> Floats:
