@@ -47,7 +47,7 @@ def train(
     runs: int | None = None,
     overrides: Mapping[str, Any] | None = None,
     fresh: bool = False,
-    passes: int = 14,
+    passes: int = 12,
     workers: int | None = None,
     overwrite: bool = False,
 ) -> Training:

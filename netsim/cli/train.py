@@ -18,7 +18,7 @@ def train(
     fresh: Annotated[
         bool, typer.Option("--fresh", help="Start from nothing, not from the shipped model.")
     ] = False,
-    passes: Annotated[int, typer.Option(help="Times that the fit goes through the trials.")] = 14,
+    passes: Annotated[int, typer.Option(help="Times that the fit goes through the trials.")] = 12,
     workers: Annotated[int | None, typer.Option(help="Processes. Default: all cores.")] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file.")] = False,
 ) -> None:
