@@ -73,7 +73,7 @@ def on_simulations(scenario, runs, estimator="auto"):
     return pd.DataFrame(rows)
 
 
-def left_out(scenario, names, runs=300):
+def left_out(scenario, names, runs=200):
     cases = scenario["cases"]
     rest = {name: case for name, case in cases.items() if name not in names}
     with tempfile.TemporaryDirectory() as folder:

@@ -29,7 +29,7 @@ def tested_scores(
     weights: Floats,
     statistics: Floats,
     lag: Indices,
-    terms: int,
+    terms: int | Indices,
 ) -> EdgeScores:
     """Scores from each source's statistic, the best of ``terms`` that are normal by chance.
 
@@ -43,11 +43,11 @@ def tested_scores(
     for each in history.lags:
         coinciding = squares.T @ history.values[rows - each] ** 2 / len(rows)
         variance *= np.where(lag == each, np.maximum(coinciding, 1), 1)
-    strength = history.among_all(statistics / np.sqrt(variance))
+    strength = (statistics / np.sqrt(variance)).astype(float)
     return EdgeScores(
         history.among_all(history.weights_in_units(weights)),
         observation.labels,
-        strength=strength,
-        p_values=np.minimum(2 * terms * ndtr(-strength.astype(float)), 1),
+        strength=history.among_all(strength),
+        p_values=history.among_all(np.minimum(2 * terms * ndtr(-strength), 1), 1),
         lag=history.among_all(lag),
     )

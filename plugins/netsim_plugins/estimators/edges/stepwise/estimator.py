@@ -50,12 +50,15 @@ class Stepwise(Estimator):
             )
         chosen = select(regression)
         straight = select(on_the_past(history.correlations(history.lagged), n, history))
-        lag, weights = history.at_strongest(np.abs(chosen.statistics), lags, straight.weights)
+        alone = np.abs(chosen.statistics)
+        lag, weights = history.at_strongest(alone, lags, straight.weights)
+        # A source that is stronger than any plain term of it may owe that to one of its products.
+        by_product = (chosen.strength > 1.1 * alone.max(axis=1)) & self.nonlinear
         return tested_scores(
             observation,
             ranks,
             weights=weights,
             statistics=chosen.strength,
             lag=lag,
-            terms=len(lags) + (n - 1) * bool(regression.products.size),
+            terms=len(lags) + (n - 1) * by_product,
         )
