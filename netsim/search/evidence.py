@@ -1,6 +1,6 @@
 """What the trials so far say of a crossing: with no model, and with a local one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,12 @@ from netsim.values.arrays import Floats, Indices
 
 _CLEAR = 2.6
 """Standard errors. More than the usual 2, since a search looks at each value several times."""
+
+
+def answers_in(seen: Mapping[float, Floats]) -> tuple[dict[float, Floats], list[float]]:
+    """In order, the answers at each value that has some, and the values that have none."""
+    answers = {x: y for x in sorted(seen) if len(y := seen[x][np.isfinite(seen[x])])}
+    return answers, sorted(seen.keys() - answers.keys())
 
 
 class Sums(NamedTuple):

@@ -18,7 +18,7 @@ from netsim.results.outline import Outline
 from netsim.results.search import in_digits
 from netsim.scenario.model import Scenario
 from netsim.search.curves import Curves
-from netsim.search.evidence import Sums, clear_sides
+from netsim.search.evidence import Sums, answers_in, clear_sides
 from netsim.search.strategy import Plan, Strategy, Verdict
 from netsim.values.arrays import Floats
 
@@ -126,11 +126,8 @@ def _notes_on_curves(
 def _remarks(track: Track, metric: str, key: str) -> Iterator[str]:
     """Why there is no value, or what a reader should know of the one there is."""
     plan, level = track.plan, track.strategy.level
-    answers = {
-        x: y for x in sorted(track.seen) if len(y := track.seen[x][np.isfinite(track.seen[x])])
-    }
+    answers, void = answers_in(track.seen)
     values, sums = list(answers), Sums.of(list(answers.values()))
-    void = sorted(track.seen.keys() - answers.keys())
 
     def span(these: list[float]) -> str:
         ends = dict.fromkeys(map(in_digits, (these[0], these[-1])))
@@ -154,7 +151,9 @@ def _remarks(track: Track, metric: str, key: str) -> Iterator[str]:
         walls = [x for x in void if x < values[0]][-1:] + [x for x in void if x > values[-1]][:1]
         for wall in walls:
             yield f"at {in_digits(wall)}, {track.refusals.get(wall, 'it has no value')}"
-        if len(walls) < 2:
+        if plan.verdict == Verdict.UNDECIDED:
+            yield "--max-trials allows more trials"
+        elif len(walls) < 2:
             yield "--between says where else to look"
     elif math.isnan(plan.value):
         yield f"{metric} crosses {level:g} where it has no value, at {span([plan.low, plan.high])}"

@@ -12,7 +12,7 @@ from enum import StrEnum
 import attrs
 import numpy as np
 
-from netsim.search.evidence import Fit, Sums, clear_sides, local_fit
+from netsim.search.evidence import Fit, Sums, answers_in, clear_sides, local_fit
 from netsim.search.line import Line
 from netsim.values.arrays import Floats, Indices
 
@@ -74,9 +74,8 @@ class _Round:
         self.line, self.level, self.share = strategy.line, strategy.level, strategy.share
         self.runs = {x: len(each) for x, each in seen.items()}
         self.spent = sum(self.runs.values())
-        self.answers = {x: y for x in sorted(seen) if len(y := seen[x][np.isfinite(seen[x])])}
-        self.values, self.void = list(self.answers), sorted(seen.keys() - self.answers.keys())
-        self.sums = Sums.of(list(self.answers.values()))
+        self.answers, self.void = answers_in(seen)
+        self.values, self.sums = list(self.answers), Sums.of(list(self.answers.values()))
         self.margin = self.line.distance(strategy.precision)
         # Farther out the slope shows better, but the curve's bend does too.
         self.reach = self.margin * float(np.clip(math.sqrt(0.25 / self.margin), 1, 3))
@@ -123,11 +122,8 @@ class _Round:
     def _stride(self, start: float, way: int) -> float | None:
         value = self._near(self.line.place(start) + way * self.line.stride)
         value = start + way if value == start and self.line.whole else value
-        return (
-            value
-            if (value - start) * way > 0 and self.line.low <= value <= self.line.high
-            else None
-        )
+        within = self.line.low <= value <= self.line.high
+        return value if within and (value - start) * way > 0 else None
 
     def _doubled(self, values: Iterable[float]) -> dict[float, int]:
         return {x: 2 * self.runs[x] for x in values}
@@ -159,10 +155,8 @@ class _Round:
 
     def _closing_in(self, before: float, after: float, rising: bool) -> Plan:
         """``before`` and ``after`` are the nearest values that are clearly on either side."""
-        bracket, inner = (
-            self._bracket(before, after),
-            [x for x in self.values if before < x < after],
-        )
+        bracket = self._bracket(before, after)
+        inner = [x for x in self.values if before < x < after]
         if self.is_precise(bracket):
             runs = {x: _TELLING_RUNS for x in (before, after) if self.runs[x] < _TELLING_RUNS}
             return attrs.evolve(
@@ -171,14 +165,18 @@ class _Round:
         if not inner and (gap := [x for x in self.void if before < x < after]):
             edges = self._between(before, gap[0]), self._between(gap[-1], after)
             return attrs.evolve(bracket, value=math.nan, runs=_first_runs(edges))
+        return self._within(bracket, [before, *inner, after], rising)
 
+    def _within(self, bracket: Plan, values: list[float], rising: bool) -> Plan:
+        """Narrow a wide bracket by thirds, and in a narrow one try either side of the crossing."""
+        before, *inner, after = values
         # An end that only seemed clear by chance is found out, as its runs grow with the rest.
         runs = dict.fromkeys((before, after), self.spent // 50)
         spaced = (self._between(before, after, x) for x in (1 / 3, 1 / 2, 2 / 3))
         thirds = [x for x in spaced if x is not None and x not in self.void] or inner
         thirds = thirds[:1] + thirds[-1:]
         low, high = self.line.place(before), self.line.place(after)
-        rough = self._fit([before, *inner, after], rising)
+        rough = self._fit(values, rising)
         middle = float(np.clip(rough.place, low, high)) if rough else (low + high) / 2
         doubt = min(high - low, 2 * (rough.high - rough.low) if rough else math.inf)
         centre, fit = self._following(middle, rising)
