@@ -93,7 +93,8 @@ def _checked_block(block: Any, n: int) -> Floats:
 
 def _signal_of(function: Callable[[], Any], labels: Labels, rng: Generator) -> Signal:
     """A short signal is held whole. A long one is streamed, going on from the start made here."""
-    signal, head, size = BlockSignal(function, labels, rng), [np.empty((0, len(labels)))], 0
+    signal, size = BlockSignal(function, labels, rng), 0
+    head: list[Floats] = [np.empty((0, len(labels)))]
     for block in (reading := signal.afresh()):
         head.append(block.copy())  # The plugin may fill the same array again.
         if (size := size + block.size) > _MOST_HELD:

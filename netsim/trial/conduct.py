@@ -132,7 +132,7 @@ class _Saved:
         self._parts = [each.copy() for each in self._current()]
         self._attributes: Any = getattr(value, "attributes", {})
         self._named = dict(self._attributes)
-        self._by_node = [getattr(value, "labels", None), *self._named.values()]
+        self._by_node: list[Any] = [getattr(value, "labels", None), *self._named.values()]
         self._node_copies = [np.copy(each) for each in self._by_node]
 
     def _current(self) -> tuple[Any, ...]:
