@@ -9,11 +9,12 @@ import xarray as xr
 
 import netsim
 from netsim.results.outline import Outline
-from netsim.results.storage import open_results
+from netsim.results.storage import open_groups, open_results
 from netsim.results.store import Records, Store
-from tests.studies import command
+from tests.studies import command, invoke
 
 FORMAT_1 = Path(__file__).with_name("format-1.nc")
+FORMAT_2 = Path(__file__).with_name("format-2")
 
 
 def test_format_1_holds_what_was_stored():
@@ -40,6 +41,33 @@ def test_format_1_is_shown_plotted_and_replayed(tmp_path):
     assert "größer" in command("show", path).stdout
     assert command("plot", path).returncode == 0
     assert netsim.replay(path, case="true", graph_n=8, run=2).graph.n == 8
+
+
+def test_format_2_holds_what_was_stored():
+    tuned, found = open_results(FORMAT_2 / "tuned.nc"), open_results(FORMAT_2 / "search.nc")
+    assert tuned.status.isel(run=0).values.tolist() == [[2, 2], [0, 4]]
+    assert tuned["learners_größer_clusterer_value"].values.tolist() == [0.02, 0.02]
+    assert tuned.score.sum() == pytest.approx(5.956437707)
+    assert open_groups(FORMAT_2 / "tuned.nc")["tuning"].f1.count() == 4
+    assert (found.verdict.item(), round(found.value.item())) == ("found", 1112)
+    assert open_groups(FORMAT_2 / "search.nc")["search"].sizes["trial"] == 320
+    assert open_results(FORMAT_2 / "groups.nc").affinity.shape == (1, 2, 10, 2)
+
+
+@pytest.mark.parametrize("name", ["tuned.nc", "search.nc", "groups.nc"])
+def test_format_2_is_shown_and_plotted(tmp_path, name):
+    path = shutil.copy(FORMAT_2 / name, tmp_path)
+    assert open_results(FORMAT_2 / name).learner.values[0] in invoke("show", path).stdout
+    invoke("plot", path, "-o", tmp_path / "plot.svg")
+    assert (tmp_path / "plot.svg").stat().st_size > 1000
+
+
+@pytest.mark.filterwarnings("ignore::netsim.errors.NetsimWarning")
+@pytest.mark.parametrize("name", ["tuned", "groups"])
+def test_format_2_is_extended(tmp_path, name):
+    path, stored = shutil.copy(FORMAT_2 / f"{name}.nc", tmp_path), FORMAT_2 / f"{name}.nc"
+    extended = netsim.run(FORMAT_2 / f"{name}.toml", runs=3, output=path, workers=1)
+    xr.testing.assert_equal(extended.isel(run=[0, 1]), open_results(stored))
 
 
 def test_a_later_format_is_refused(tmp_path):
