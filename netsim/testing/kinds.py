@@ -14,6 +14,8 @@ from netsim.trial import boundary
 from netsim.values.operator import Operator
 from netsim.values.signal import Probe
 
+_UNSTEADY = "its signal changes from one reading to the next; draw from rng alone"
+
 
 class Breach(Exception):
     """A broken promise, in a sentence whose subject is the component."""
@@ -45,6 +47,11 @@ def _policy(policy: Any, specimen: Specimen, rng: Generator) -> Any:
 def _signal(process: Any, specimen: Specimen, rng: Generator) -> Any:
     signal = boundary.simulated(process, specimen.operator, specimen.graph, rng)
     nodes = specimen.nodes
+    if callable(function := process.simulate(specimen.operator, specimen.graph, rng)):
+        # A signal as short as this is read once and held, but a long one is read again.
+        streamed = boundary.BlockSignal(function, specimen.graph.labels, rng)
+        first, second = ([block.copy() for block in streamed.afresh()] for _ in range(2))
+        require(np.array_equal(np.concatenate(first), np.concatenate(second)), _UNSTEADY)
     covariance = signal.probe(nodes).covariance(0)
     require(
         covariance.shape == (len(nodes),) * 2 and np.isfinite(covariance).all(),
@@ -52,10 +59,7 @@ def _signal(process: Any, specimen: Specimen, rng: Generator) -> Any:
     )
     if not signal.why_no_lag(1):
         (lagged := signal.probe(nodes)).covariance(1)
-        require(
-            np.allclose(lagged.covariance(0), covariance),
-            "its signal changes from one reading to the next; draw from rng alone",
-        )
+        require(np.allclose(lagged.covariance(0), covariance), _UNSTEADY)
     if signal.why_no_series:
         return covariance
     series = signal.probe(nodes).series()
