@@ -110,7 +110,8 @@ def _examples(scenario: Scenario, estimator: Any, count: int | None) -> list[Any
             advance(1)
     examples = [each for number in sorted(shards) for each in shards[number].examples]
     if refusals := [each for number in sorted(shards) for each in shards[number].refusals]:
-        message = f"{len(refusals):,} of {len(examples + refusals):,} trials were left out; the first: {refusals[0]}"
+        share = f"{len(refusals):,} of {len(examples) + len(refusals):,}"
+        message = f"{share} trials were left out; the first: {refusals[0]}"
         if len(examples) < _FEWEST_TRIALS / 2:
             raise InputError(f"{scenario.title}: {message}")
         warnings.warn(message, NetsimWarning, stacklevel=3)

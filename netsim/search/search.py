@@ -58,10 +58,8 @@ def find_crossing(
 
     >>> scenario = {"graph": "bollobas_riordan", "policy": "laplacian", "signal": "var"}
     >>> scenario["learners"] = {"paper": {"estimator": "granger"}}
-    >>> found = netsim.find_crossing(
-    ...     scenario, "auc", along="signal.samples", level=0.9, precision=0.3,
-    ...     overrides={"graph.n": 20}, workers=1,
-    ... )
+    >>> options = {"precision": 0.3, "overrides": {"graph.n": 20}, "workers": 1}
+    >>> found = netsim.find_crossing(scenario, "auc", along="signal.samples", level=0.9, **options)
     >>> found.verdict.item(), found.low.item() < found.value.item() < found.high.item()
     ('found', True)
     """

@@ -72,9 +72,10 @@ def test_a_zero_low_rank_part_is_reported():
 
 @pytest.mark.parametrize("estimator", [Boosted(), AdaptiveBoosted()])
 def test_influence_is_where_each_input_acts(estimator):
-    _, signal = trial(samples=math.inf, sources=20)
+    graph, signal = trial(samples=math.inf, sources=20)
     influence = estimator.estimate(signal.probe(np.arange(100)), None).influence
-    assert influence == pytest.approx(signal.gain.sources, abs=0.15)
+    undone = np.eye(100) - WEAK.alpha * graph.adjacency.toarray()  # The resolvent's inverse.
+    assert influence == pytest.approx(undone @ signal.gain.rows(np.arange(100)), abs=0.15)
 
 
 @pytest.mark.parametrize(
