@@ -18,7 +18,7 @@ from netsim_plugins.estimators.series.history import NEEDS, History, history_of,
 
 _BYTES_FOR_A_PAIR = 1500
 _IMPOSSIBLE = -50.0  # Log odds.
-_SURE_OF_DIRECTION = 0.8
+_SURE_OF_DIRECTION = 0.9
 _STRONG_FACTOR = 0.4  # Of the innovations' variance. Under six series, a few edges reach that.
 _TESTING_SHARE = 10  # One trial in so many is kept out of the fit.
 _MOST_FOR_TESTING = 2000
@@ -33,7 +33,7 @@ class Auto(Estimator):
     same-time terms, bends and products, and from the shapes of the series. A small neural network
     that was fitted to netsim's simulations weighs it. ``strength`` is ``−log(1 − probability)``.
     ``lag`` is that of the source's strongest term, 0 for the same time, and the score is the linear
-    weight at that lag, in the data's units. ``directed`` says that the edge is at least 80% likely
+    weight at that lag, in the data's units. ``directed`` says that the edge is at least 90% likely
     to run this way, if the two series are joined at all.
     """
 

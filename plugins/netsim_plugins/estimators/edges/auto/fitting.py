@@ -72,9 +72,10 @@ def fitted(
     descent = _Descent(model.weights)
     for done in range(passes):
         batches = _batches(examples, rng)
-        for first in range(0, len(batches), _BATCHES_IN_A_STEP):
+        size = min(1 + len(batches) // 100, _BATCHES_IN_A_STEP)  # Few trials need steps too.
+        for first in range(0, len(batches), size):
             slopes = {name: np.zeros_like(each) for name, each in model.weights.items()}
-            for batch in batches[first : first + _BATCHES_IN_A_STEP]:
+            for batch in batches[first : first + size]:
                 gradient(model.weights, *_stacked(model, batch), slopes)
             share = (done + first / len(batches)) / passes
             descent.step(slopes, boldness * _RATE * min(0.05 + 40 * share, 1 - share))
