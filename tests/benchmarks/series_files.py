@@ -26,10 +26,11 @@ def comparisons():
 
         def ours():
             # A new file each time, since netsim reads a file only once.
-            return netsim.infer_edges(shutil.copy(path, path.with_stem(str(next(copies)))))
+            copy = shutil.copy(path, path.with_stem(str(next(copies))))
+            return netsim.infer_edges(copy, estimator="granger_test")
 
         yield Comparison(
-            "infer_edges from a CSV file, 25 series × 4,000 rows",
+            "granger_test from a CSV file, 25 series × 4,000 rows",
             "pandas and statsmodels' test_causality",
             ours,
             lambda: _test_every_pair(path),
