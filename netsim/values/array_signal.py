@@ -80,7 +80,7 @@ class ArraySignal(Signal):
         return self._input_labels
 
     def blocks(self, nodes: Indices) -> Iterator[Floats]:
-        if np.array_equal(nodes, np.arange(self._values.shape[1])):
+        if self._is_all(nodes):
             return _in_blocks(self._values)
         return (rows.take(nodes, axis=1) for rows in _in_blocks(self._values))
 
@@ -113,6 +113,9 @@ class ArraySignal(Signal):
             values.T @ inputs / counts,
             inputs.T @ inputs / len(inputs),
         )
+
+    def _is_all(self, nodes: Indices) -> bool:
+        return np.array_equal(nodes, np.arange(self._values.shape[1]))
 
     @cached_property
     def _gapped(self) -> NDArray[np.bool_]:

@@ -215,8 +215,12 @@ class Observation:
     def _stacked(self) -> Floats:
         if why := self._probe.signal.why_no_series:
             raise InputError(f"there is no series: {why}")
-        self.require_memory(Needs(lag=None, series=True))
-        series = self._probe.series()
+        signal, nodes = self._probe.signal, self._probe.nodes
+        if type(signal) is ArraySignal and not self._probe.noise and signal._is_all(nodes):
+            series = signal._values  # It is read-only, so it needs no copy.
+        else:
+            self.require_memory(Needs(lag=None, series=True))
+            series = self._probe.series()
         series.flags.writeable = False
         return series
 

@@ -14,7 +14,7 @@ from netsim_plugins.estimators.series.filtering import Spectra
 from netsim_plugins.spectrum import TIE, oriented, top_eigenpairs
 
 _ONE_SERIES = 0.95
-_ROWS_FOR_MEMORY = 5000
+_ROWS_FOR_MEMORY, _SERIES_FOR_MEMORY = 5000, 25
 _SEEKING = 1.2
 
 
@@ -38,7 +38,7 @@ class Pca(Estimator):
             vector, share = component_of_series(observation.series(), self.standardize)
         else:
             vector, share = component_of_covariance(observation.covariance(), self.standardize)
-        samples, nodes = _independent_rows(observation), len(vector)
+        samples, nodes = _independent_rows(observation, vector), len(vector)
         if math.isfinite(samples) and share * nodes <= noise_edge(samples, nodes):
             message = "the first principal component is within chance, so the ranking means little"
             warnings.warn(message, NetsimWarning, stacklevel=2)
@@ -51,11 +51,13 @@ class Pca(Estimator):
         return NodeScores(vector, observation.labels, strength=strength)
 
 
-def _independent_rows(observation: Observation) -> float:
+def _independent_rows(observation: Observation, vector: Floats) -> float:
     """What the rows are worth to a principal component, since slow series line up by chance."""
-    if not (spectra := Spectra.of(observation)):
+    step = math.ceil(len(vector) / _SERIES_FOR_MEMORY)
+    some = np.argsort(np.abs(vector))[step // 2 :: step]  # The columns' order plays no part.
+    if not (spectra := Spectra.of(observation, some)):
         return observation.samples
-    series = observation.series()[:_ROWS_FOR_MEMORY]
+    series = observation.series()[:_ROWS_FOR_MEMORY, some]
     series = np.nan_to_num(
         series - np.nan_to_num(series).sum(0) / np.isfinite(series).sum(0).clip(1)
     )

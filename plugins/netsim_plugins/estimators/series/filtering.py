@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from netsim import Floats, NetsimWarning, Observation, parameter
+from netsim import Floats, Indices, NetsimWarning, Observation, parameter
 
 _SHORTEST_SEGMENT, _LONGEST_SEGMENT = 16, 512
 _MOST_SEGMENTS = 24
@@ -34,7 +34,7 @@ class Spectra(NamedTuple):
     """
 
     @classmethod
-    def of(cls, observation: Observation) -> Self | None:
+    def of(cls, observation: Observation, columns: Indices | slice = slice(None)) -> Self | None:
         """``None`` if the recordings are too short to tell, or would have to be simulated anew."""
         if not observation.is_held:
             return None
@@ -50,7 +50,9 @@ class Spectra(NamedTuple):
         ]
         taper, power = np.blackman(length + 2)[1:-1, None], np.array(1e-200)
         for segment in segments[:: 1 + len(segments) // _MOST_SEGMENTS]:
-            power = power + np.abs(np.fft.rfft(taper * _bridged(segment), axis=0)).T ** 2
+            power = (
+                power + np.abs(np.fft.rfft(taper * _bridged(segment[:, columns]), axis=0)).T ** 2
+            )
         power = np.maximum(power / power.mean(axis=1, keepdims=True), 1e-12)
         return cls(power, _gain(power))
 
