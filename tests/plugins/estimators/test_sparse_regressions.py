@@ -114,7 +114,9 @@ def test_no_lag_crosses_from_one_recording_into_the_next():
 
 def test_too_few_rows_and_too_few_varying_series_are_refused():
     values = np.random.default_rng(7).normal(size=(40, 3))
-    with pytest.raises(netsim.InputError, match=r"42 rows are needed .* there are 10"):
-        history_of(seen(values), lags=30)
+    with pytest.raises(netsim.InputError, match=r"13 rows are needed .* there are 9"):
+        history_of(seen(values[:10]))
+    with pytest.raises(netsim.InputError, match="lags must be below the 40 rows"):
+        history_of(seen(values), lags=40)
     with pytest.raises(netsim.InputError, match="two series must vary; these don't: '1', '2'"):
         history_of(seen(values * [1, 0, 0]))

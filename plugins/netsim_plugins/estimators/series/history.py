@@ -23,6 +23,7 @@ FARTHEST_LAG = 24
 NEEDS = Needs(lag=None, series=True, samples=FEWEST_ROWS + 2)
 _WILD = 6.0  # Standard deviations.
 _RANK_STEP = 0.01  # Standard deviations. Closer values are ties, as counts are after detrending.
+_MOSTLY_MEASURED = 0.3  # The share of a series' cells that may be missing.
 _LARGE = 1e10  # Multiplications for one table of pairs, beyond which single precision is used.
 _ROWS_AT_ONCE = 4096
 
@@ -125,16 +126,18 @@ class History:
 
 def lags_parameter() -> Any:
     doc = (
-        "Use the lags from 1 to this. By default, up to 5 as the rows allow, "
-        f"and any up to {FARTHEST_LAG} that stand out."
+        f"The farthest lag; by default {FARTHEST_LAG}, or an eighth of a recording. Up to 5 near "
+        "lags are always used, and later ones where they stand out."
     )
     return parameter(None, doc, ge(1))
 
 
 def history_of(observation: Observation, lags: int | None = None) -> History:
-    """With the lags from 1 to ``lags``; by default as many as the rows allow, and any far ones."""
+    """With as many near lags as the rows allow, and the far ones that stand out, up to ``lags``."""
     reach = lags or FARTHEST_LAG
     recordings = observation.recordings()
+    if lags and lags >= (longest := max(map(len, recordings))):
+        raise InputError(f"lags must be below the {longest:,} rows of a recording, got {lags:,}")
     seam = np.full((reach, len(observation.labels)), np.nan)
     joined = np.concatenate([part for each in recordings for part in (seam, each)])
     varies = np.fmax.reduce(joined) > np.fmin.reduce(joined)
@@ -145,18 +148,18 @@ def history_of(observation: Observation, lags: int | None = None) -> History:
     )
     del joined
     present = np.flatnonzero(series.present)
-    near = lags or _near_lags(series.present, n)
+    near = min(reach, _near_lags(series.present, n))
     rows = np.flatnonzero(whole_windows(series.present, near))
     if len(rows) < FEWEST_ROWS + near:
         raise InputError(
             f"{FEWEST_ROWS + near} rows are needed that each follow {near} measured "
             f"row{'s' * (near > 1)} of the same recording, and there are {len(rows)}"
         )
-    _fill(series, together=len(rows) > 20 * n)
+    missing = series.empty[present].mean(axis=0)
+    _fill(series, together=len(rows) > 20 * n and missing.max() < _MOSTLY_MEASURED)
     kind: Any = np.float32 if n**2 * max(len(rows), 10 * n) > _LARGE else np.float64
     values: Floats = series.values.astype(kind, copy=False)
     values[present], shrunk = tamed(values[present])
-    missing = series.empty[present].mean(axis=0)
     near_lags = tuple(range(1, near + 1))
     spread = series.spread * shrunk
     uncentred = None
@@ -168,11 +171,13 @@ def history_of(observation: Observation, lags: int | None = None) -> History:
     history = History(
         values, rows, near_lags, reach, spread, missing, present, len(recordings), uncentred, varies
     )
-    return history if lags else attrs.evolve(history, lags=near_lags + _far_lags(history))
+    usual = 0 if n > 600 else min(reach, len(rows) // len(recordings) // 8)
+    far_lags = _far_lags(history, lags or usual, most=10 if lags else 3)
+    return attrs.evolve(history, lags=near_lags + far_lags)
 
 
 def _fill(series: StandardSeries, together: bool) -> None:
-    """In a wide table, a cell that was predicted from other series would join them by chance."""
+    """In a wide or a sparse table, cells that were predicted from other series would join them."""
     values, spread, empty, present, persistence = series
     gapped = np.flatnonzero(empty[present].any(axis=0))
     for k in [slice(None)] if together else [slice(k, k + 1) for k in gapped]:
@@ -219,13 +224,12 @@ def _near_lags(present: NDArray[np.bool_], n: int) -> int:
     return max(1, sum(left >= max(0.85 * rows[0], FEWEST_ROWS + 2) for left in rows[:most]))
 
 
-def _far_lags(history: History, most: int = 3) -> tuple[int, ...]:
+def _far_lags(history: History, farthest: int, most: int) -> tuple[int, ...]:
     """The later lags at which some pair's innovations are plainly tied, and more than at others."""
     n, near = history.n, len(history.lags)
-    farthest = min(history.reach, len(history.rows) // history.recordings // 8)
-    if farthest <= near or n > 600:
+    if farthest <= near:
         return ()
-    innovations = history.innovations[: int(_LARGE / 5 / n**2)].clip(-3, 3)
+    innovations = history.innovations[: 4 * farthest + int(_LARGE / 5 / n**2)].clip(-3, 3)
     squares = innovations**2
     best, where = np.zeros((n, n)), np.zeros((n, n), int)
     for lag in range(farthest + 1):

@@ -43,6 +43,14 @@ def test_lags_bounds_how_far_back_it_looks():
     assert found(frame, estimator={"lags": 30})["a", "b"].lag == 30
 
 
+def test_neither_many_lags_nor_long_gaps_make_edges():
+    assert not found(noise(9, 100), estimator={"lags": 30})
+    frame = noise(10, 400)
+    frame["b"] += 0.6 * frame.a.shift(1, fill_value=0)
+    frame.loc[:199, "a"] = frame.loc[200:, "c"] = np.nan
+    assert found(frame).keys() == {("a", "b")}
+
+
 def test_it_finds_bent_effects_and_products():
     frame = noise(2, 800, "abcdef")
     frame["b"] += frame.a.shift(1, fill_value=0).abs()
