@@ -114,7 +114,9 @@ def note_if_transposed(strength: Floats, truth: Graph) -> None:
     )
     # Unrelated scores give an AUC of 1/2, with this standard error (Mann and Whitney's).
     chance = np.sqrt((edges + others + 1) / (12 * edges * others))
-    if turned - as_given > 0.15 and turned - 0.5 > min(3 * chance, 0.45):
+    # An estimator may rank an edge's reverse next after it, which leaves little AUC to gain.
+    far = np.clip(0.75 * (1 - as_given), 0.02, 0.15)
+    if turned - as_given > far and turned - 0.5 > min(3 * chance, 0.45):
         note(
             f"the truth scores far better transposed (AUC {turned:.2f}, against {as_given:.2f}); "
             f"if it is read the wrong way round, {option('truth_transpose')} reverses its edges"

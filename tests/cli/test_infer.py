@@ -57,7 +57,7 @@ def test_edges_in_every_format():
     assert list(graph.edges) == [(LABELS[0], LABELS[1]), (LABELS[2], LABELS[3])]
     assert [weight for *_, weight in graph.edges(data="weight")] == pytest.approx(table.weight)
     dataset = xr.load_dataset("e.nc")
-    assert (dataset.f1, list(dataset.source.values)) == (1, LABELS)
+    assert (dataset.auc, list(dataset.source.values)) == (1, LABELS)
     assert set(LABELS) <= texts("e.svg")
 
 
@@ -135,7 +135,7 @@ def test_several_files_and_the_options_of_each_kind(tmp_path):
     options = "--separator : --truth truth.txt --truth-separator / --truth-transpose --no-prepare"
     infer(f"edges a.csv b.csv {options} --missing -999 -o e.nc")
     dataset = xr.load_dataset("e.nc")
-    assert (dataset.f1, list(dataset.source.values)) == (1, ["a", "b"])
+    assert (dataset.auc, list(dataset.source.values)) == (1, ["a", "b"])
 
 
 def test_a_truth_the_wrong_way_round_is_named(tmp_path):
