@@ -76,9 +76,9 @@ def _dask_workers(address: str, count: int | None) -> Iterator[Workers]:
         from distributed import Client
     except ImportError:
         raise InputError("a scheduler needs Dask: install netsim with its extra, cluster") from None
-    # Dask logs a lost connection with its traceback, and the error below says all that is needed.
+    # Dask logs a lost connection too, and the error below says all that is needed.
     log = logging.getLogger("distributed.client")
-    log.addFilter(_has_no_traceback)
+    log.addFilter(_is_no_lost_connection)
     try:
         try:
             client = Client(address, set_as_default=False)
@@ -99,11 +99,11 @@ def _dask_workers(address: str, count: int | None) -> Iterator[Workers]:
                     raise _lost_scheduler(address) from None
                 raise
     finally:
-        log.removeFilter(_has_no_traceback)
+        log.removeFilter(_is_no_lost_connection)
 
 
-def _has_no_traceback(record: logging.LogRecord) -> bool:
-    return not record.exc_info
+def _is_no_lost_connection(record: logging.LogRecord) -> bool:
+    return not record.exc_info and not record.getMessage().startswith("Failed to reconnect")
 
 
 @attrs.define
