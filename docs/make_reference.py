@@ -104,7 +104,8 @@ def described(name: str, value: object) -> list[str]:
 def signature(function: object) -> str:
     given = inspect.signature(function).parameters.values()
     kept = [each.replace(annotation=each.empty) for each in given if each.name != "self"]
-    return str(inspect.Signature(kept)).replace("=NOTHING", "=…")
+    text = str(inspect.Signature(kept)).replace("=NOTHING", "=…")
+    return re.sub(r"<function (\w+) at \w+>", r"\1", text)
 
 
 def members(cls: type):

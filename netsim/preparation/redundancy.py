@@ -77,8 +77,8 @@ def _sums(correlation: Floats, labels: Labels) -> Iterator[tuple[float, str]]:
             1 / inverse[total, total],
             (
                 f"{named(labels[[total]])} is nearly a weighted sum of "
-                f"{named(labels[weights > 0.1 * weights.max()])}, which makes edges among them "
-                "unreliable; exclude it"
+                f"{named(labels[weights > 0.1 * weights.max()])}, which makes the answer for "
+                "them unreliable; exclude it"
             ),
         )
         inverse = inverse - np.outer(inverse[total], inverse[total]) / inverse[total, total]
