@@ -26,6 +26,7 @@ REQUIRED = {
     "boosted_communities": {"count": 3},
     "spectral_templates": {"epsilon": 0.3},
     "top": {"count": 3},
+    "logistic_maps": {"noise": 1.0},  # It is then often clipped, which forgets any rounding.
     "var": {"samples": 5000},
     "graph_filter": {"samples": 500, "sources": 4},
 }
