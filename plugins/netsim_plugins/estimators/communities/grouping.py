@@ -85,7 +85,9 @@ def k_means(points: Floats, count: int) -> Groups:
     """
     from scipy.linalg import lapack
 
-    centres = points[lapack.dgeqp3(points.T)[1][:count] - 1]
+    # All are equally long, so rounding would choose the first. Let the most outlying one be it.
+    lengths = 1 - 1e-6 * (points @ points.mean(axis=0))
+    centres = points[lapack.dgeqp3(points.T * lengths)[1][:count] - 1]
     members, indicators = np.full(len(points), -1), np.eye(len(centres))
     for _ in range(_MOST_STEPS):
         nearness = points @ centres.T - (centres**2).sum(axis=1) / 2
