@@ -55,7 +55,7 @@ class Runner:
     Its arguments are those of ``run``. All is done within ``opened``.
     """
 
-    output: Path | None = None
+    output: Path | None = attrs.field(default=None, converter=attrs.converters.optional(Path))
     overwrite: bool = False
     workers: int | None = None
     executor: Executor | None = None

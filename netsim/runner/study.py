@@ -6,7 +6,6 @@ import os
 import warnings
 from collections.abc import Mapping
 from concurrent.futures import Executor
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from netsim.errors import NetsimWarning
@@ -55,7 +54,7 @@ def run(
     {'signal_samples': 2, 'learner': 1, 'run': 3}
     """
     runner = Runner(
-        output=None if output is None else Path(output),
+        output=output,
         overwrite=overwrite,
         workers=workers,
         executor=executor,

@@ -6,7 +6,6 @@ import os
 import warnings
 from collections.abc import Mapping
 from concurrent.futures import Executor
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -72,7 +71,7 @@ def find_crossing(
         max_trials=plain(max_trials),
     )
     runner = Runner(
-        output=None if output is None else Path(output),
+        output=output,
         overwrite=overwrite,
         workers=workers,
         executor=executor,
